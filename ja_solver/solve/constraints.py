@@ -1,0 +1,44 @@
+"""What a solution must obey: rows, and at most one family of clauses too many to write down."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ja_solver.logic import Circuit, Row, at_least
+from ja_solver.solve.families import Family
+from ja_solver.solve.rows import NO_ROWS, Point, Rows
+
+
+@dataclass(frozen=True, eq=False)
+class Constraints:
+    """Rows over the variables 1 to `variables`. A family binds the first of them."""
+
+    variables: int
+    rows: Rows = NO_ROWS
+    family: Family | None = None
+
+    def with_rows(self, rows: Rows, variables: int = 0) -> "Constraints":
+        """These constraints and more rows, which may use variables up to `variables`."""
+        return replace(self, variables=max(self.variables, variables), rows=Rows.join([self.rows, rows]))
+
+    def with_circuit(self, circuit: Circuit, rows: Sequence[Row] = ()) -> "Constraints":
+        """These constraints, the gates of a circuit that began at their last variable, and more rows."""
+        return self.with_rows(Rows.join([Rows.of_clauses(circuit.clauses), Rows.of(rows)]), circuit.variables)
+
+    def hold(self, point: Point) -> bool:
+        """Whether the point obeys them all."""
+        return self.rows.hold(point) and (not self.family or self.family.holds(point[: self.family.variables]))
+
+    def written_out(self) -> "Constraints":
+        """The same constraints, with every clause of the family as a row."""
+        if self.family is None:
+            return self
+        return Constraints(self.variables, Rows.join([self.rows, self.family.rows()]))
+
+    def cnf(self) -> Circuit:
+        """The same constraints as clauses alone. The circuit's further variables are gates."""
+        rows, circuit = self.written_out().rows, Circuit(self.variables)
+        is_clause = rows.clause_mask()
+        circuit.clauses = rows.take(is_clause).literal_lists()
+        for row in rows.take(~is_clause).each():
+            circuit.add([at_least(circuit, row)])
+        return circuit

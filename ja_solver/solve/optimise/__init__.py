@@ -1,0 +1,1 @@
+"""Exact minimisation of a linear cost."""
