@@ -65,5 +65,5 @@ def import_extra(module: str, extra: str) -> ModuleType:
         return importlib.import_module(module)
     except ImportError:
         raise InputError(
-            f"this needs {module.partition('.')[0]}: in the project's folder, run pip install \".[{extra}]\""
+            f'this needs {module.partition(".")[0]}: in the project\'s folder, run pip install ".[{extra}]"'
         ) from None

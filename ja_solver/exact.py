@@ -31,6 +31,13 @@ def fraction(value: object) -> Fraction:
     return Fraction(text)
 
 
+def whole(text: str) -> int:
+    """The count that the text spells."""
+    if not re.fullmatch(r"\s*[0-9]{1,18}\s*", text):
+        raise InputError(f"expected a whole number, not {excerpt(text)}.")
+    return int(text)
+
+
 def to_integers(values: Iterable[object]) -> tuple[Integers, Fraction]:
     """Integers and a unit whose product is exactly `values`. The unit is 1 for whole numbers."""
     if isinstance(values, np.ndarray) and values.dtype.kind in "biu":

@@ -26,16 +26,6 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
-def _cell(value: object) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, Fraction):
-        return spell(value)
-    if isinstance(value, float):
-        return f"{value:.4g}" if abs(value) < 1000 else f"{value:.0f}"
-    return printable(str(value)).replace("\n", "\\n")
-
-
 @dataclass(frozen=True)
 class Table:
     """Rows under a header. Cells keep their types; a line is drawn above each row number in `breaks`."""
@@ -45,8 +35,19 @@ class Table:
     title: str = ""
     breaks: Sequence[int] = ()
 
+    @staticmethod
+    def cell(value: object) -> str:
+        """A value as it is shown."""
+        if value is None:
+            return ""
+        if isinstance(value, Fraction):
+            return spell(value)
+        if isinstance(value, float):
+            return f"{value:.4g}" if abs(value) < 1000 else f"{value:.0f}"
+        return printable(str(value)).replace("\n", "\\n")
+
     def _cells(self) -> list[list[str]]:
-        return [[_cell(value) for value in row] for row in (self.header, *self.rows)]
+        return [[self.cell(value) for value in row] for row in (self.header, *self.rows)]
 
     def _numeric(self) -> list[bool]:
         return [

@@ -62,9 +62,7 @@ class Formula:
 
     __slots__ = ("connective", "depth", "detail", "operands")
 
-    def __init__(
-        self, connective: Connective, *operands: "Formula", detail: Atom | Comparison | None = None
-    ) -> None:
+    def __init__(self, connective: Connective, *operands: "Formula", detail: Atom | Comparison | None = None) -> None:
         self.connective = connective
         self.operands = operands
         self.detail = detail
@@ -103,6 +101,11 @@ class Formula:
 
     def __repr__(self) -> str:
         return f"parse({str(self)!r})"
+
+
+def atom(name: Atom) -> Formula:
+    """The formula that is just this atom."""
+    return Formula("atom", detail=name)
 
 
 # A sum on its way into a comparison: a term without a formula is a constant.

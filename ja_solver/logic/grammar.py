@@ -137,7 +137,7 @@ def _cause(text: str, position: int) -> str:
     word = found[0] if found else ""
     cause = f"unexpected {excerpt(word)} at character {position + 1}."
     if word[-1:].isalnum() and text[:position].rstrip()[-1:].isalnum():
-        return f"{cause} Put an operator before it, or quote a name with spaces: \"like this\"."
+        return f'{cause} Put an operator before it, or quote a name with spaces: "like this".'
     return cause
 
 

@@ -50,8 +50,7 @@ def _convert(node: Any, operands: list[Formula]) -> Formula:
         parts = sympy.expand(node.lhs - node.rhs).as_coefficients_dict().items()
         if all(part == 1 or part.is_Symbol for part, _ in parts):
             terms: Terms = [
-                (fraction(weight), None if part == 1 else _convert(part, []))
-                for part, weight in sorted(parts, key=str)
+                (fraction(weight), None if part == 1 else _convert(part, [])) for part, weight in sorted(parts, key=str)
             ]
             return comparison(terms, node.rel_op.replace("==", "="))
     raise InputError(f"the sympy expression {excerpt(node)} is neither Boolean nor a linear comparison.")

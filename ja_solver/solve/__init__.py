@@ -8,10 +8,11 @@ from ja_solver.solve.control import Stopped, checkpoint, effort, listening, prog
 from ja_solver.solve.explain import UNLABELLED, Clash, explain
 from ja_solver.solve.families import Family, Partitions, Rankings
 from ja_solver.solve.maximal import Maximal
-from ja_solver.solve.optimise.optimum import Optimum, lexicographic
+from ja_solver.solve.optimise.levels import lexicographic
+from ja_solver.solve.optimise.optimum import Optimum
 from ja_solver.solve.rows import Point, Rows, Signs, to_literals, to_signs
 from ja_solver.solve.sat import Oracle
-from ja_solver.solve.screening import extendable
+from ja_solver.solve.screening import extendable, satisfiable
 from ja_solver.solve.solutions import Solutions
 
 __all__ = [
@@ -37,6 +38,7 @@ __all__ = [
     "listening",
     "progress",
     "running",
+    "satisfiable",
     "to_literals",
     "to_signs",
 ]

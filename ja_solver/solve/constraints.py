@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from ja_solver.logic import Circuit, Row, at_least
 from ja_solver.solve.families import Family
-from ja_solver.solve.rows import NO_ROWS, Point, Rows
+from ja_solver.solve.rows import NO_ROWS, Indices, Point, Rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +25,23 @@ class Constraints:
     def with_circuit(self, circuit: Circuit, rows: Sequence[Row] = ()) -> "Constraints":
         """These constraints, the gates of a circuit that began at their last variable, and more rows."""
         return self.with_rows(Rows.join([Rows.of_clauses(circuit.clauses), Rows.of(rows)]), circuit.variables)
+
+    def elements_in_rows(self) -> Indices:
+        """The family's elements whose pairs the rows mention."""
+        assert self.family is not None
+        columns = self.rows.columns()
+        return np.unique(self.family.pair(columns[columns < self.family.variables]))
+
+    def among(self, elements: Indices) -> tuple["Constraints", Indices]:
+        """The constraints on some elements, which include `elements_in_rows`, and their variables' indices here."""
+        assert self.family is not None
+        smaller, columns = self.family.among(elements)
+        columns = np.concatenate([columns, np.arange(self.family.variables, self.variables)])
+        if not self.rows.size:
+            return Constraints(len(columns), family=smaller), columns
+        renamed = np.zeros(self.variables, np.int32)
+        renamed[columns] = np.arange(1, len(columns) + 1)
+        return Constraints(len(columns), self.rows.renamed(renamed), smaller), columns
 
     def hold(self, point: Point) -> bool:
         """Whether the point obeys them all."""

@@ -28,6 +28,11 @@ class Stopped(Exception):
         self.reason = reason
 
 
+def exit_status(stopped: Reason | None) -> int:
+    """The command line's status for a result that was stopped so: 0 unless that left the question open."""
+    return {"time": 3, "interrupt": 130}.get(stopped or "", 0)
+
+
 @dataclass
 class _Run:
     deadline: float = math.inf

@@ -57,7 +57,7 @@ class Maximal(Solutions):
 
     def _raise(self, oracle: Oracle, point: Point, given: list[int]) -> Point:
         """A point that equals or beats this one, and that nothing with the given literals beats."""
-        adopted, decided = list(given), set()
+        adopted, decided = list(given), set[int]()
         for number, level in enumerate(self._levels, 1):
             progress(f"level {number:,} of {len(self._levels):,}")
             waiting = level[~np.isin(np.abs(level), list(decided))]

@@ -134,7 +134,8 @@ class Rows(NamedTuple):
 
     def clause_mask(self) -> Point:
         """Which rows any one of their literals satisfies."""
-        return (self.totals(self.weights < np.repeat(self.degrees, self.lengths)) == 0) & (self.degrees > 0)
+        mask: Point = self.totals(self.weights < np.repeat(self.degrees, self.lengths)) == 0
+        return mask & (self.degrees > 0)
 
     def literal_lists(self) -> list[list[int]]:
         """The literals of each row."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from ja_solver.solve.constraints import Constraints
 from ja_solver.solve.families.bitgraph import bitsets, to_matrix
-from ja_solver.solve.rows import Point, Rows, Signs, to_literals
+from ja_solver.solve.rows import Point, Rows, Signs, to_literals, to_signs
 from ja_solver.solve.sat import Oracle
 
 
@@ -17,10 +17,7 @@ def extendable(constraints: Constraints, signs: Signs) -> Point:
     """
     family, rows = constraints.family, constraints.rows
     complete = signs.all(1)
-    if rows.size:
-        passed = _extend_greedily(rows, constraints.variables, signs)
-    else:
-        passed = np.ones(len(signs), bool)
+    passed = _extend_greedily(rows, constraints.variables, signs) if rows.size else np.ones(len(signs), bool)
     if family:
         passed &= complete
         for number in np.flatnonzero(passed):
@@ -34,6 +31,26 @@ def extendable(constraints: Constraints, signs: Signs) -> Point:
                     verdicts[key] = oracle.solve(to_literals(signs[number])) is not None
                 passed[number] = verdicts[key]
     return passed
+
+
+def satisfiable(constraints: Constraints) -> bool:
+    """Whether any point obeys the constraints."""
+    if constraints.family:
+        constraints = constraints.among(constraints.elements_in_rows())[0]
+    with Oracle(constraints) as oracle:
+        return oracle.solve() is not None
+
+
+def consequences(oracle: Oracle, signs: Signs) -> Signs | None:
+    """The signs, and the values that they force on the other variables among them; None if they cannot hold."""
+    given = to_literals(signs)
+    if (point := oracle.solve(given)) is None:
+        return None
+    forced = to_signs(point[: len(signs)])
+    for column in np.flatnonzero(signs == 0).tolist():
+        if forced[column] and (other := oracle.solve([*given, -int(forced[column]) * (column + 1)])) is not None:
+            forced *= forced == to_signs(other[: len(signs)])
+    return forced
 
 
 def _extend_greedily(rows: Rows, variables: int, signs: Signs) -> Point:

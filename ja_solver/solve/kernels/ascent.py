@@ -25,7 +25,7 @@ def ascend(pool: Rows, multipliers: Floats, pull: Floats, sweeps: int) -> None:
         need, square = float(degrees[row]), 1e-9
         for entry in range(starts[row], starts[row + 1]):
             weight = float(weights[entry])
-            columns[entry], signed[entry] = abs(literals[entry]) - 1, weight if literals[entry] > 0 else -weight
+            columns[entry], signed[entry] = (abs(literals[entry]) - 1, weight if literals[entry] > 0 else -weight)
             need, square = need - weight / 2, square + weight * weight
         needs[row], rates[row] = need, _BOLDNESS / square
     for _ in range(sweeps):

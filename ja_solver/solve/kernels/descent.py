@@ -108,7 +108,7 @@ def descend(
                         values[column] = -1 if reduced[column] > 0 else 1
                     else:
                         values[column] = first_values[column]
-                        decisions[depth, 0], decisions[depth, 1], decisions[depth, 2] = length, position, penalty
+                        decisions[depth, 0], decisions[depth, 1], decisions[depth, 2] = (length, position, penalty)
                         depth += 1
                     trail[length] = column
                     length += 1

@@ -29,8 +29,8 @@ class CoreGuided(RC2Stratified):  # type: ignore[misc]
         formula.soft.append([circuit.variable()])
         formula.wght = [*map(abs, costs), abs(costs[0]) if costs else 1]
         formula.hard, formula.nv = circuit.clauses, circuit.variables
-        checkpoint(len(circuit.clauses))
         super().__init__(formula, solver="glucose4", exhaust=True)
+        checkpoint(len(circuit.clauses))
         self._problem = problem
 
     def _call_oracle(self, assumptions: Sequence[int] = (), expect_interrupt: bool = False) -> bool:

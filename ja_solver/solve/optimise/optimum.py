@@ -1,14 +1,13 @@
 """The entry to the optimiser: cut a problem into blocks, solve each, and answer questions about the optima."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from ja_solver.exact import Integers, narrow
-from ja_solver.logic import linear_row
 from ja_solver.solve.constraints import Constraints
 from ja_solver.solve.control import Reason, Stopped, effort, overtime, progress
 from ja_solver.solve.optimise.incumbent import Incumbent
@@ -80,23 +79,17 @@ class Optimum(Solutions):
         if not family or _is_small(problem):
             self._blocks.append((np.arange(problem.variables), Incumbent(problem)))
             return point
-        pairs, mentioned = family.variables, rows.columns()
-        tied = np.unique(family.pair(mentioned[mentioned < pairs]))
+        pairs, tied = family.variables, self.constraints.elements_in_rows()
         wishes = point.view(np.int8) - (problem.costs > 0).view(np.int8)
         groups, labels = family.blocks(wishes[:pairs], tied)
         point[:pairs] = family.point(labels)
-        helpers = np.arange(pairs, problem.variables)
+        has_extras = problem.variables > pairs or rows.size > 0
         for group in groups:
-            has_rows = tied[0] in group if len(tied) else group is groups[0] and len(helpers) + rows.size > 0
+            has_rows = tied[0] in group if len(tied) else group is groups[0] and has_extras
             if len(group) < 3 and not has_rows:
                 continue
-            smaller, columns = family.among(np.array(group))
-            constraints = Constraints(len(columns), family=smaller)
-            if has_rows:
-                columns = np.concatenate([columns, helpers])
-                renamed = np.zeros(problem.variables, np.int32)
-                renamed[columns] = np.arange(1, len(columns) + 1)
-                constraints = constraints.with_rows(rows.renamed(renamed), len(columns))
+            whole = self.constraints if has_rows else Constraints(pairs, family=family)
+            constraints, columns = whole.among(np.array(group))
             block = Problem(constraints, problem.costs[columns], np.zeros(len(columns), np.int8), len(columns))
             self._blocks.append((columns, Incumbent(block)))
         self._blocks.sort(key=lambda block: len(block[0]))
@@ -143,10 +136,10 @@ class Optimum(Solutions):
     @cached_property
     def _bounded(self) -> Problem:
         """The whole problem with the blocks' multipliers, and with the values that every optimum has."""
-        assert self.proven and self.point is not None
+        assert self.point is not None
         problem = self._problem
         fixed = (problem.costs < 0).view(np.int8) - (problem.costs > 0).view(np.int8)
-        values, starts = self.point - 0.5, []
+        values, starts = np.where(self.point, 0.5, -0.5), []
         for columns, block in self._blocks:
             if block.upper > block.problem.floor:
                 fixed[columns] = 0
@@ -219,17 +212,3 @@ def _any_point(problem: Problem) -> Point | None:
         oracle.prefer(((columns + 1) * np.where(point[columns], 1, -1)).tolist())
         return oracle.solve()
     return None
-
-
-def lexicographic(constraints: Constraints, levels: Sequence[Integers], shown: int) -> Optimum:
-    """Minimise each level of costs among the optima of those before it. Returns the last level reached."""
-    for number, costs in enumerate(levels, 1):
-        progress(f"level {number:,} of {len(levels):,}")
-        optimum = Optimum(constraints, costs, shown)
-        if optimum.cost is None or not optimum.proven or number == len(levels):
-            break
-        priced = np.flatnonzero(costs)
-        row = linear_row(zip((-costs[priced]).tolist(), (priced + 1).tolist(), strict=True), -optimum.cost)
-        all_needed = row.degree == sum(row.weights)
-        constraints = constraints.with_rows(Rows.of_units(row.literals) if all_needed else Rows.of([row]))
-    return optimum

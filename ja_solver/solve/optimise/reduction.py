@@ -74,7 +74,7 @@ class Parts:
 
     def owners(self, rows: Rows) -> Longs:
         """The part that each row lies in."""
-        return self.labels[np.abs(rows.literals[rows.starts[:-1]]) - 1]
+        return self.labels.take(np.abs(rows.literals[rows.starts[:-1]]) - 1)
 
     def pieces(self, chosen: Indices) -> Iterator[tuple[Indices, Problem]]:
         """The columns and the problem of each chosen part."""
@@ -93,7 +93,7 @@ class Parts:
             own = columns[column_starts[part] : column_starts[part + 1]]
             own_rows = rows.take(row_numbers[row_starts[part] : row_starts[part + 1]])
             origins = pool_numbers[pool_starts[part] : pool_starts[part + 1]]
-            yield own, _over(problem, own, own_rows.renamed(renamed), pool.take(origins).renamed(renamed), origins)
+            yield (own, _over(problem, own, own_rows.renamed(renamed), pool.take(origins).renamed(renamed), origins))
 
     def _grouped(self, labels: Longs) -> tuple[Longs, Longs]:
         return labels.argsort(kind="stable"), offsets(np.bincount(labels, minlength=len(self)))

@@ -47,7 +47,7 @@ class Dual:
         if target == math.inf:
             return 2**61
         grain = self.problem.grain
-        return int(max(-1, min(2**61, _shifted(int(target) // grain * grain, self.shift) - self.total)))
+        return max(-1, min(2**61, int(_shifted(int(target) // grain * grain, self.shift)) - self.total))
 
     def settled(self, target: float) -> Signs | None:
         """The values that all points of at most the target cost share, as far as this bound shows them."""

@@ -102,7 +102,11 @@ class Search(Incumbent):
                 self.offer(piece.lift(member))
             relaxation.advance(member)
             history.append(relaxation.estimate)
-            needed = min(self._target(piece), problem.floor + int(np.abs(problem.costs).sum())) // problem.grain * problem.grain
+            needed = (
+                min(self._target(piece), problem.floor + int(np.abs(problem.costs).sum()))
+                // problem.grain
+                * problem.grain
+            )
             gain, gap = history[-1] - history[-1 - _STALL_ROUNDS], needed - history[-1]
             stalled = gain <= 0.02 * gap if self.upper < math.inf else gain <= 1e-3 * abs(history[-1] - problem.floor)
             if stalled or gap < -1e-6 or len(history) % 8 == 0:

@@ -1,0 +1,5 @@
+"""`python -m ja_solver` is the command `ja`."""
+
+from ja_solver.cli import main
+
+main()

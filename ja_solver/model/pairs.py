@@ -1,0 +1,215 @@
+"""Agendas with an issue for each pair of things: rankings and partitions."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ja_solver.errors import InputError, excerpt, within_limit
+from ja_solver.exact import fraction
+from ja_solver.logic import Atom, Formula
+from ja_solver.model.agenda import Agenda
+from ja_solver.model.ballots import ABSENT, Groups, Labels, Ranks
+from ja_solver.model.names import Names
+from ja_solver.solve import Family, Partitions, Rankings, Signs
+from ja_solver.solve.rows import Indices
+
+MAX_ELEMENTS = 10_000
+_QUOTED = r'"(?:[^"\\]|\\.)*"'
+
+
+class PairAgenda(Agenda, ABC):
+    """Issues are indices into the pairs of `elements`, and are named only on demand."""
+
+    family: Family
+    elements: tuple[Any, ...]
+    # The scenario's key, the atom's name, and the word for one result.
+    key: ClassVar[str]
+    relation: ClassVar[str]
+    noun: ClassVar[str]
+    family_type: ClassVar[type[Family]]
+    ballot_type: ClassVar[type[Labels]]
+    # A name, or one of the signs between names, in a written ballot.
+    _token: ClassVar[re.Pattern[str]]
+
+    def _declare(self, issues: Iterable[Any] | Mapping[str, Any]) -> tuple[dict[str, Any], dict[Atom, Formula]]:
+        if isinstance(issues, str | Mapping) or not isinstance(issues, Iterable):
+            raise InputError(f"the {self.key} must be a list of names.")
+        if isinstance(issues, Sequence):
+            within_limit(len(issues), MAX_ELEMENTS, self.key)
+        self.elements = tuple(name.item() if isinstance(name, np.generic) else name for name in issues)
+        within_limit(len(self.elements), MAX_ELEMENTS, self.key)
+        self.names = Names(self.key[:-1], self.elements)
+        if not self.elements or "" in self.names.names:
+            raise InputError(f"there must be {self.key}, and each needs a name.")
+        self.family = self.family_type(len(self.elements))
+        self.issues, self._names = _PairNames(self), Names("issue", ())
+        return {self.key: list(self.names.names)}, {}
+
+    def literal(self, name: Atom) -> int:
+        if name in self._variables:
+            return self._variables[name]
+        if name.name.lower() != self.relation or len(name.arguments) != 2:
+            raise InputError(f"{excerpt(name)} is neither {self.relation}(a, b) nor listed in helpers.")
+        first, second = map(self.names.index, name.arguments)
+        if first == second:
+            raise InputError(f"{excerpt(name)} needs two different {self.key}.")
+        return self.family.literal(first, second)
+
+    def spell(self, literal: int) -> str:
+        return "~" * (literal < 0) + self.issues[abs(literal) - 1]
+
+    def _pair_name(self, first: int, second: int) -> str:
+        return str(Atom(self.relation, (self.names.names[first], self.names.names[second])))
+
+    def read(self, ballot: Any) -> Indices:
+        """Each element's place or group in one ballot, or `ABSENT`."""
+        labels = np.full(len(self.elements), ABSENT, np.int16)
+        for label, group in enumerate(self.groups_in(ballot)):
+            for name in group:
+                index = self.names.index(name)
+                if labels[index] != ABSENT:
+                    raise InputError(f"{excerpt(name)} occurs twice.")
+                labels[index] = min(label, MAX_ELEMENTS)
+        return labels
+
+    @classmethod
+    def groups_in(cls, ballot: Any) -> list[list[Any]]:
+        """The names of one ballot, by place or by group."""
+        if isinstance(ballot, str):
+            return cls._split([token.strip() for token in cls._token.findall(ballot) if token.strip()])
+        if isinstance(ballot, Mapping):
+            return cls._by_label(ballot)
+        if isinstance(ballot, set | frozenset) or not isinstance(ballot, Iterable):
+            raise InputError(f"{excerpt(ballot)} is no {cls.noun}. Give a list of names.")
+        groups = (list(part) if isinstance(part, list | tuple | set | frozenset) else [part] for part in ballot)
+        return [group for group in groups if group]
+
+    def write(self, labels: Indices) -> str:
+        """The text that `read` turns into these labels."""
+        return self._join([[self._quoted(name) for name in group] for group in self._groups(labels)])
+
+    def arrange(self, signs: Signs) -> list[Any] | None:
+        """The judgment set as a ranking or a partition, if it is one."""
+        if not (np.abs(signs) == 1).all() or not self.family.holds(signs > 0):
+            return None
+        return self._arranged(self.family.labels(signs > 0))
+
+    def _arranged(self, labels: Indices) -> list[Any]:
+        return self._groups(labels)
+
+    def _groups(self, labels: Indices) -> list[list[Any]]:
+        groups: dict[int, list[Any]] = {}
+        for name, label in zip(self.elements, labels.tolist(), strict=True):
+            groups.setdefault(label, []).append(name)
+        return [groups[label] for label in sorted(groups) if label != ABSENT]
+
+    def _quoted(self, name: object) -> str:
+        text = str(name)
+        plain = self._token.findall(text) == [text.strip()] == [text] and not re.search(r'[">=|,≻]', text)
+        return text if plain else '"' + re.sub(r'(["\\])', r"\\\1", text) + '"'
+
+    @staticmethod
+    def _unquoted(token: str) -> str:
+        return re.sub(r"\\(.)", r"\1", token[1:-1]) if re.fullmatch(_QUOTED, token) else token
+
+    @classmethod
+    @abstractmethod
+    def _split(cls, tokens: list[str]) -> list[list[Any]]: ...
+
+    @classmethod
+    @abstractmethod
+    def _by_label(cls, labels: Mapping[Any, Any]) -> list[list[Any]]: ...
+
+    @abstractmethod
+    def _join(self, groups: list[list[str]]) -> str: ...
+
+
+class _PairNames(Sequence[str]):
+    def __init__(self, agenda: PairAgenda) -> None:
+        self._agenda = agenda
+
+    def __len__(self) -> int:
+        return self._agenda.family.variables
+
+    def __getitem__(self, index: Any) -> Any:
+        chosen = range(len(self))[index]
+        if isinstance(chosen, range):
+            return [self[column] for column in chosen]
+        return self._agenda._pair_name(*self._agenda.family.pair(chosen))
+
+    def __iter__(self) -> Iterator[str]:
+        count = len(self._agenda.elements)
+        return (self._agenda._pair_name(a, b) for a in range(count) for b in range(a + 1, count))
+
+
+class RankingAgenda(PairAgenda):
+    """Ballots are written `a > b = c`, or as lists of names with a list for each tie, or as ranks by name."""
+
+    key, relation, noun, family_type, ballot_type = "alternatives", "above", "ranking", Rankings, Ranks
+    _token = re.compile(rf"\s*{_QUOTED}\s*(?![^>=≻])|[>=≻]|[^>=≻]+")
+
+    @property
+    def alternatives(self) -> tuple[Any, ...]:
+        """What is ranked."""
+        return self.elements
+
+    def spell(self, literal: int) -> str:
+        first, second = self.family.pair(abs(literal) - 1)
+        return self._pair_name(first, second) if literal > 0 else self._pair_name(second, first)
+
+    def _arranged(self, labels: Indices) -> list[Any]:
+        return [self.elements[index] for index in labels.argsort().tolist()]
+
+    @classmethod
+    def _split(cls, tokens: list[str]) -> list[list[Any]]:
+        names, signs = tokens[::2], tokens[1::2]
+        if tokens and (len(names) == len(signs) or {*names} & {*">=≻"} or {*signs} - {*">=≻"}):
+            raise InputError(f"{excerpt(' '.join(tokens))} is no ranking. Write it like a > b = c.")
+        groups: list[list[Any]] = []
+        for name, sign in zip(names, [">", *signs], strict=False):
+            if sign != "=":
+                groups.append([])
+            groups[-1].append(cls._unquoted(name))
+        return groups
+
+    @classmethod
+    def _by_label(cls, labels: Mapping[Any, Any]) -> list[list[Any]]:
+        groups: dict[Any, list[Any]] = {}
+        for name, rank in labels.items():
+            if rank is not None and rank == rank:
+                groups.setdefault(fraction(rank), []).append(name)
+        return [groups[rank] for rank in sorted(groups)]
+
+    def _join(self, groups: list[list[str]]) -> str:
+        return " > ".join(map(" = ".join, groups))
+
+
+class PartitionAgenda(PairAgenda):
+    """Ballots are written `a b | c`, or as lists of groups, or as a group's label by name."""
+
+    key, relation, noun, family_type, ballot_type = "elements", "same", "partition", Partitions, Groups
+    _token = re.compile(rf"{_QUOTED}|\||[^\s|,]+")
+
+    @classmethod
+    def _split(cls, tokens: list[str]) -> list[list[Any]]:
+        groups: list[list[Any]] = [[]]
+        for token in tokens:
+            if token == "|":
+                groups.append([])
+            else:
+                groups[-1].append(cls._unquoted(token))
+        return [group for group in groups if group]
+
+    @classmethod
+    def _by_label(cls, labels: Mapping[Any, Any]) -> list[list[Any]]:
+        groups: dict[Any, list[Any]] = {}
+        for name, label in labels.items():
+            if label is not None and label == label:
+                groups.setdefault(label, []).append(name)
+        return list(groups.values())
+
+    def _join(self, groups: list[list[str]]) -> str:
+        return " | ".join(map(" ".join, groups))
