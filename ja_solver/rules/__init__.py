@@ -1,0 +1,34 @@
+"""The aggregation rules, in one registry, and the two questions that are asked of them."""
+
+from ja_solver.rules import levels, representative, revision, scoring, thresholds
+from ja_solver.rules.acceptance import Acceptance, accepts
+from ja_solver.rules.aggregation import TIE_BREAKS, Comparison, aggregate, compare
+from ja_solver.rules.checking import Check, check
+from ja_solver.rules.registry import RULES, Rule, custom_rule, get_rule, register
+from ja_solver.rules.scoring import ScoringRule, scoring_rule
+from ja_solver.rules.thresholds import ThresholdRule
+from ja_solver.rules.winners import Winners
+
+for _module in (thresholds, scoring, levels, revision, representative):
+    for _rule in _module.RULES:
+        register(_rule)
+
+__all__ = [
+    "RULES",
+    "TIE_BREAKS",
+    "Acceptance",
+    "Check",
+    "Comparison",
+    "Rule",
+    "ScoringRule",
+    "ThresholdRule",
+    "Winners",
+    "accepts",
+    "aggregate",
+    "check",
+    "compare",
+    "custom_rule",
+    "get_rule",
+    "register",
+    "scoring_rule",
+]
