@@ -1,0 +1,98 @@
+"""The commands that run rules on a profile."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import ja_solver
+from ja_solver.cli import common
+from ja_solver.report import Report, Table
+from ja_solver.rules import RULES, get_rule
+
+file_argument = click.argument("file", type=common.FILE)
+
+
+@click.command()
+@file_argument
+@click.option("--rule", default="kemeny", show_default=True, help="One rule, or several with commas; see ja rules.")
+@click.option("--limit", type=click.IntRange(min=1), default=10, show_default=True, help="The most ties to list.")
+@click.option("--all", "list_all", is_flag=True, help="List every tied outcome.")
+@common.tie_break_option
+@common.time_limit_option
+@common.reading_options
+@common.json_option
+@common.output_option
+def aggregate(
+    file: Path,
+    rule: str,
+    limit: int,
+    list_all: bool,
+    tie_break: str | None,
+    time_limit: float | None,
+    reading: dict[str, Any],
+    as_json: bool,
+    output: Path | None,
+) -> None:
+    """Compute the outcomes of a rule.
+
+    FILE is a scenario, a table of rankings, a PrefLib file, .jagg, .lp or DIMACS .cnf.
+    """
+    chosen = [get_rule(name) for name in rule.split(",")]
+    profile = common.load_for(file, reading, output)
+    both = ja_solver.compare(profile, chosen, None if list_all else limit, tie_break, time_limit)
+    common.finish(both if len(chosen) > 1 else both.results[0], as_json, output)
+
+
+@click.command()
+@file_argument
+@click.argument("formula")
+@click.option("--rule", default="kemeny", show_default=True, help="See ja rules.")
+@common.tie_break_option
+@common.time_limit_option
+@common.reading_options
+@common.json_option
+@common.output_option
+def accepts(
+    file: Path,
+    formula: str,
+    rule: str,
+    tie_break: str | None,
+    time_limit: float | None,
+    reading: dict[str, Any],
+    as_json: bool,
+    output: Path | None,
+) -> None:
+    """Does a formula hold in all, some or none of the outcomes?"""
+    profile = common.load_for(file, reading, output)
+    common.finish(ja_solver.accepts(profile, formula, rule, tie_break, time_limit), as_json, output)
+
+
+@click.command()
+@file_argument
+@common.time_limit_option
+@common.reading_options
+@common.json_option
+@common.output_option
+def check(file: Path, time_limit: float | None, reading: dict[str, Any], as_json: bool, output: Path | None) -> None:
+    """Are the ballots and the majority consistent? If not, why?"""
+    profile = common.load_for(file, reading | {"drop_invalid": True}, output)
+    common.finish(ja_solver.check(profile, time_limit), as_json, output)
+
+
+@click.command()
+@file_argument
+@click.option("-o", "--output", type=common.FILE, required=True, help="A scenario (.toml), .cnf or .wcnf.")
+@click.option("--rule", default="kemeny", show_default=True, help="The objective of a .wcnf file.")
+@common.reading_options
+def convert(file: Path, output: Path, rule: str, reading: dict[str, Any]) -> None:
+    """Write a scenario, or DIMACS for an outside solver."""
+    profile = ja_solver.load(file, **reading)
+    ja_solver.convert(profile, output, rule)
+    click.echo(Report([*profile.notes, f"Saved {output}."]).text(), err=True)
+
+
+@click.command()
+def rules() -> None:
+    """List the aggregation rules."""
+    click.echo(Table(["rule", "outcomes"], [[rule.name, rule.summary] for rule in RULES.values()]).text())
