@@ -1,0 +1,1 @@
+"""Measurements beside the peers. `python -m benchmarks` runs them and rewrites `docs/benchmarks/`."""
