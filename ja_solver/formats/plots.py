@@ -16,11 +16,16 @@ def new_figure(**options: Any) -> Any:
 
 def save_figure(figure: Any, path: FilePath) -> None:
     """Save as PNG, SVG or PDF. Dollar signs in names do not start mathematics."""
-    from matplotlib.text import Text
+    from matplotlib import rc_context, text, ticker
 
     check_output(path, PLOT_SUFFIXES)
-    with writing(path) as draft:
-        for text in figure.findobj(Text):
-            # The labels of a logarithmic axis are matplotlib's own mathematics.
-            text.set_parse_math(not text.get_text() or text.get_text().startswith(r"$\mathdefault"))
+    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+        # A logarithmic axis writes its own labels as mathematics.
+        if isinstance(axis.get_major_formatter(), ticker.LogFormatterMathtext):
+            axis.set_major_formatter("{x:g}")
+        if isinstance(axis.get_minor_formatter(), ticker.LogFormatterMathtext):
+            axis.set_minor_formatter(ticker.LogFormatter())
+    for label in figure.findobj(text.Text):
+        label.set_parse_math(False)
+    with rc_context({"text.parse_math": False}), writing(path) as draft:
         figure.savefig(draft, format=suffix(path)[1:], dpi=150)
