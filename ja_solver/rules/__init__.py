@@ -12,8 +12,10 @@ from ja_solver.rules.winners import Winners
 for _module in (thresholds, scoring, levels, revision, representative):
     for _rule in _module.RULES:
         register(_rule)
+BUILT_IN = dict(RULES)
 
 __all__ = [
+    "BUILT_IN",
     "RULES",
     "TIE_BREAKS",
     "Acceptance",

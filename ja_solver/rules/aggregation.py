@@ -65,7 +65,7 @@ def aggregate(
         raise InputError(f"the limit must be a positive whole number, or None for all, not {limit!r}.")
     with running(time_limit):
         winners = find_winners(profile, rule, tie_break)
-        found, complete, stopped = _list(winners, limit, tie_break)
+        found, complete, stopped = list_winners(winners, limit, tie_break)
         consistent, conflict = (True, None) if winners.feasible else _first_conflict(winners, found)
     status: Status = "unfinished" if winners.stopped or (stopped and not found) else "optimal"
     return Result(
@@ -85,7 +85,7 @@ def aggregate(
     )
 
 
-def _list(winners: Winners, limit: int | None, tie_break: str | None) -> tuple[list[Signs], bool, Reason | None]:
+def list_winners(winners: Winners, limit: int | None, tie_break: str | None) -> tuple[list[Signs], bool, Reason | None]:
     """Some outcomes, whether they are all, and what cut the list short."""
     found: list[Signs] = []
     outcomes, issues = iter(winners), len(winners.agenda)
