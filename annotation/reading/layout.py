@@ -1,0 +1,61 @@
+"""How a source is laid out, and the rows of answers that every kind of source becomes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from ja_solver.errors import InputError, unknown
+
+ITEM = ("item", "task", "item_id", "task_id")
+ANNOTATOR = ("annotator", "worker", "annotator_id", "worker_id", "rater", "coder")
+LABEL = ("label", "answer")
+ORIENTATIONS = ("items-in-rows", "annotators-in-rows")
+CASES = ("ignore", "keep")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The options of every reader of labels."""
+
+    # The names of columns. Several columns together may name an item.
+    item: str | Sequence[str] | None = None
+    annotator: str | None = None
+    label: str | None = None
+    question: str | None = None
+    # The orientation of a wide sheet.
+    wide: str | None = None
+    # What separates the ticked choices in a cell, and the steps of a path in a taxonomy.
+    choices: str | None = None
+    taxonomy: str | None = None
+    # Whether labels that differ only in letter case are one label.
+    case: str | None = None
+    # Further columns that say something of each item.
+    keep: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if self.wide not in (None, *ORIENTATIONS):
+            raise unknown("orientation", self.wide, ORIENTATIONS)
+        if self.case not in (None, *CASES):
+            raise unknown("treatment of case", self.case, CASES)
+        if "" in (self.choices, self.taxonomy):
+            raise InputError("a separator cannot be empty.")
+
+    @property
+    def item_columns(self) -> Sequence[str]:
+        """The columns named for the item."""
+        return [self.item] if isinstance(self.item, str) else self.item or []
+
+
+@dataclass
+class Responses:
+    """A row for each time that an annotator saw an item."""
+
+    item: pl.Series
+    annotator: pl.Series
+    # Under each field's name, its cells: single labels, lists of choices, or lists of paths.
+    fields: dict[str, pl.Series]
+    # Where given, the question that each row answers in the only field.
+    question: pl.Series | None = None
+    kept: dict[str, pl.Series] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)

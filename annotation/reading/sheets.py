@@ -1,0 +1,125 @@
+"""Long tables, wide sheets, and the exports of MTurk and Toloka."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from annotation.reading.layout import ANNOTATOR, ITEM, LABEL, Layout, Responses
+from ja_solver.errors import InputError, excerpt, listing, plural
+from ja_solver.formats.tables import Sheet, heading, read_table
+
+_EXPORTED = ("HITId", "WorkerId", "ASSIGNMENT:worker_id")
+_STATUS = ("AssignmentStatus", "ASSIGNMENT:status")
+_NOT_ACCEPTED = ["rejected", "skipped", "expired"]
+_ID_HEADINGS = {heading(name) for name in (*ITEM, *ANNOTATOR, "", "id", "name", "unit", "subject")}
+
+
+def read_responses(source: Any, layout: Layout) -> Responses:
+    """The rows of a table of labels."""
+    named = [name for name in (*layout.item_columns, layout.annotator, layout.label, layout.question) if name]
+    sheet = read_table(source, ["item", "annotator", "label", "question", *named, *ITEM, *ANNOTATOR, *_EXPORTED])
+    if not len(sheet):
+        raise InputError("it has no labels.")
+    return _wide(sheet, layout) if layout.wide else _long(sheet, layout)
+
+
+def prefixed(sheet: Sheet, prefix: str) -> dict[str, int]:
+    """The columns whose names start so, under the rest of their names."""
+    return {title[len(prefix) :]: at for at, title in enumerate(sheet.header) if title.lower().startswith(prefix)}
+
+
+def item_cells(sheet: Sheet, named: Sequence[str]) -> pl.Series:
+    """The item of each row. An item that several columns name has their cells with bars between."""
+    if named:
+        columns = [sheet.require(name) for name in named]
+    elif (found := sheet.find("HITId", "ASSIGNMENT:task_id", *ITEM)) is not None:
+        columns = [found]
+    elif None not in (pair := [sheet.find("left"), sheet.find("right")]):
+        columns = [column for column in pair if column is not None]
+    else:
+        columns = list(prefixed(sheet, "input:").values()) or [sheet.require(*ITEM[:2])]
+    if len(columns) == 1:
+        return sheet.filled(columns[0])
+    return pl.select(pl.concat_str([sheet.text(at).fill_null("") for at in columns], separator=" | ")).to_series()
+
+
+def _long(sheet: Sheet, layout: Layout) -> Responses:
+    notes = list(sheet.notes)
+    if (status := sheet.find(*_STATUS)) is not None:
+        refused = sheet.text(status).str.to_lowercase().is_in(_NOT_ACCEPTED).fill_null(False).to_numpy()
+        if refused.any():
+            sheet = sheet.take(~refused)
+            notes.append(f"Left out {plural(int(refused.sum()), 'row')} of rejected or unfinished assignments.")
+    annotator = sheet.require(layout.annotator) if layout.annotator else sheet.find(*_EXPORTED[1:], *ANNOTATOR)
+    if annotator is None:
+        raise InputError(
+            f"there is no column 'annotator' (or worker) among: {listing(sheet.header)}. Name it with --annotator, "
+            "or for a wide sheet give --wide items-in-rows or --wide annotators-in-rows."
+        )
+    exported = {} if layout.label else prefixed(sheet, "answer.") or prefixed(sheet, "output:")
+    fields = exported or {"": sheet.require(*([layout.label] if layout.label else LABEL))}
+    item = item_cells(sheet, layout.item_columns)
+    question = sheet.require(layout.question) if layout.question else None if exported else sheet.find("question")
+    taken = [sheet.require(name) for name in layout.item_columns]
+    if not layout.question and question in (*taken, annotator, *fields.values()):
+        question = None
+    if question is not None and len(fields) > 1:
+        raise InputError("a column of questions needs one column of answers. Name it with --label.")
+    # A row without a label may lack its annotator too.
+    answered = pl.select(pl.any_horizontal(sheet.columns[at].is_not_null() for at in fields.values())).to_series()
+    if sheet.columns[annotator].has_nulls():
+        sheet.take(answered.to_numpy()).filled(annotator)
+    return Responses(
+        item,
+        sheet.columns[annotator],
+        {name: sheet.columns[at] for name, at in fields.items()},
+        None if question is None else sheet.filled(question),
+        {name: sheet.columns[sheet.require(name, f"Input.{name}", f"INPUT:{name}")] for name in layout.keep},
+        notes,
+    )
+
+
+def _wide(sheet: Sheet, layout: Layout) -> Responses:
+    by_item = layout.wide == "items-in-rows"
+    named = layout.item_columns if by_item else [layout.annotator] if layout.annotator else []
+    kept = {name: sheet.require(name) for name in layout.keep}
+    id_columns = [sheet.require(name) for name in named] or _id_column(sheet)
+    others = [at for at in range(len(sheet.header)) if at not in (*id_columns, *kept.values())]
+    if not others:
+        raise InputError("the sheet has no column of labels.")
+    titles = [sheet.header[at] for at in others]
+    if "" in titles or len(set(titles)) < len(titles):
+        raise InputError(f"every {'annotator' if by_item else 'item'}'s column needs a name of its own in the header.")
+    notes = list(sheet.notes)
+    if id_columns:
+        ids = item_cells(sheet, named) if named else sheet.filled(id_columns[0])
+    else:
+        ids = pl.Series(np.arange(1, len(sheet) + 1))
+        notes.append("No column names the rows, so they are numbered.")
+    rows, columns = np.divmod(np.arange(len(sheet) * len(others)), len(others))
+    stacked = pl.concat([sheet.columns[at].to_frame("cell") for at in others], how="vertical_relaxed").to_series()
+    cells = stacked.gather(columns * len(sheet) + rows)
+    of_row, of_column = ids.gather(rows), pl.Series(titles).gather(columns)
+    item, annotator = (of_row, of_column) if by_item else (of_column, of_row)
+    # An empty cell here means that the annotator never saw the item.
+    annotator = annotator.to_frame().select(pl.when(cells.is_not_null()).then(pl.first())).to_series()
+    attributes = {name: sheet.columns[at].gather(rows) for name, at in kept.items()}
+    return Responses(item, annotator, {"": cells}, kept=attributes, notes=notes)
+
+
+def _id_column(sheet: Sheet) -> list[int]:
+    """The column that names the rows of a wide sheet, if there is one."""
+    if called := [at for at, title in enumerate(sheet.header) if heading(title) in _ID_HEADINGS]:
+        return called[:1]
+    first = sheet.text(0)
+    if first.has_nulls() or first.n_unique() < len(first):
+        return []
+    others = pl.concat([sheet.text(at).unique() for at in range(1, len(sheet.header))] or [first.clear()])
+    if not first.is_in(others.implode()).any():
+        return [0]
+    raise InputError(
+        f"the column {excerpt(sheet.header[0])} may name the rows or hold labels. "
+        "Call it 'id' if it names them, and otherwise add such a column."
+    )
