@@ -11,36 +11,53 @@ from ja_solver.report import Report, Table
 from ja_solver.rules import RULES, get_rule
 
 file_argument = click.argument("file", type=common.FILE)
+jobs_option = click.option(
+    "-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Jobs at once.  [default: one for each core]"
+)
+scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Run the jobs on this Dask cluster.")
 
 
 @click.command()
-@file_argument
+@click.argument("files", metavar="FILE...", type=common.FILE, nargs=-1, required=True)
 @click.option("--rule", default="kemeny", show_default=True, help="One rule, or several with commas; see ja rules.")
 @click.option("--limit", type=click.IntRange(min=1), default=10, show_default=True, help="The most ties to list.")
 @click.option("--all", "list_all", is_flag=True, help="List every tied outcome.")
 @common.tie_break_option
 @common.time_limit_option
 @common.reading_options
+@jobs_option
+@scheduler_option
 @common.json_option
 @common.output_option
 def aggregate(
-    file: Path,
+    files: tuple[Path, ...],
     rule: str,
     limit: int,
     list_all: bool,
     tie_break: str | None,
     time_limit: float | None,
     reading: dict[str, Any],
+    jobs: int | None,
+    scheduler: str | None,
     as_json: bool,
     output: Path | None,
 ) -> None:
     """Compute the outcomes of a rule.
 
     FILE is a scenario, a table of rankings, a PrefLib file, .jagg, .lp or DIMACS .cnf.
+
+    A folder or several files give one table, computed on all cores, with the time limit for each file and rule.
+    With -o, results are saved as they finish, and a rerun skips those that are done.
     """
-    chosen = [get_rule(name) for name in rule.split(",")]
-    profile = common.load_for(file, reading, output)
-    both = ja_solver.compare(profile, chosen, None if list_all else limit, tie_break, time_limit)
+    names, most = rule.split(","), None if list_all else limit
+    if len(files) > 1 or files[0].is_dir() or jobs or scheduler is not None:
+        from ja_solver.batch import aggregate_files
+
+        where: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler, "output": output}
+        common.finish(aggregate_files(files, names, most, tie_break, time_limit, **where, **reading), as_json)
+    chosen = [get_rule(name) for name in names]
+    profile = common.load_for(files[0], reading, output)
+    both = ja_solver.compare(profile, chosen, most, tie_break, time_limit)
     common.finish(both if len(chosen) > 1 else both.results[0], as_json, output)
 
 
