@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from annotation.aggregation import aggregate
+    from annotation.aggregation import aggregate, compare
     from annotation.labels import Labels
     from annotation.reading import Gold, read_gold, read_labels, read_survey
     from annotation.result import Result
@@ -16,6 +16,7 @@ __all__ = [
     "Labels",
     "Result",
     "aggregate",
+    "compare",
     "greedy_consensus",
     "read_gold",
     "read_labels",

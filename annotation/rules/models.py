@@ -57,9 +57,10 @@ def bwa(crowd: Crowd) -> Floats:
         votes = crowd.by_item(crowd.on_diagonal(precision[crowd.diagonal]))
         return (averages.mean(1, keepdims=True) + votes) / (1 + crowd.by_item(precision))
 
-    averages = crowd.settle("BWA", update, 1e-4)
-    averages /= averages.sum(0)
-    return averages
+    # Averages of votes are far less sure than the labels are right. Their squares come closer, and rank alike.
+    beliefs = crowd.settle("BWA", update, 1e-4) ** 2
+    beliefs /= beliefs.sum(0)
+    return beliefs
 
 
 def ebcc(crowd: Crowd, subtypes: int = 10) -> Floats:

@@ -1,0 +1,39 @@
+"""The options that say how a file of labels is laid out."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+_LAYOUT = {
+    "item": click.option("--item", multiple=True, metavar="COLUMN", help="The items' column; repeat it for several."),
+    "annotator": click.option("--annotator", metavar="COLUMN", help="The annotators' column."),
+    "label": click.option("--label", metavar="COLUMN", help="The labels' column, or one field of an export."),
+    "question": click.option("--question", metavar="COLUMN", help="The questions' column."),
+    "wide": click.option(
+        "--wide",
+        type=click.Choice(["items-in-rows", "annotators-in-rows"], case_sensitive=False),
+        help="LABELS is a wide sheet, this way round.",
+    ),
+    "choices": click.option("--choices", metavar="SEPARATOR", help="A cell lists ticked choices, with this between."),
+    "taxonomy": click.option("--taxonomy", metavar="SEPARATOR", help="A label is a path, with this between steps."),
+    "case": click.option(
+        "--case",
+        type=click.Choice(["ignore", "keep"], case_sensitive=False),
+        help="Whether labels that differ only in letter case are one.",
+    ),
+}
+
+
+def layout_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Give a command the options of `read_labels`, gathered in its argument `layout`."""
+
+    @wraps(command)
+    def gathered(**arguments: Any) -> Any:
+        layout = {name: value for name in _LAYOUT if (value := arguments.pop(name)) not in (None, ())}
+        return command(layout=layout, **arguments)
+
+    for option in reversed(_LAYOUT.values()):
+        gathered = option(gathered)
+    return gathered
