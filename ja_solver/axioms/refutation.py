@@ -49,7 +49,10 @@ def refute(search: RuleSearch) -> Refutation:
     """The proof for a search that has no solution."""
     instances = list(search.clauses())
     equal = _equalities(instances)
-    leader = {cell: first for first, *_ in (group := _classes(equal)).values() for cell in group[first]}
+    leader = dict[int, int]()
+    for first in list(equal):
+        if first not in leader:
+            leader |= dict.fromkeys(_tree(equal, first), first)
     merged: dict[frozenset[int], tuple[str, Clause]] = {}
     checkpoint(4 * len(instances))
     for axiom, clause in instances:
@@ -78,7 +81,8 @@ _Graph = dict[int, dict[int, tuple[str, Clause]]]
 
 def _equalities(instances: Sequence[tuple[str, Clause]]) -> _Graph:
     """For each cell, those that one axiom makes equal to it."""
-    pairs, equal = {(axiom, clause) for axiom, clause in instances if len(clause) == 2}, defaultdict[int, dict](dict)  # type: ignore[type-arg]
+    pairs = {(axiom, clause) for axiom, clause in instances if len(clause) == 2}
+    equal: _Graph = defaultdict(dict)
     for axiom, clause in instances:
         if len(clause) == 2 and clause[0] < 0 < clause[1] and (axiom, (-clause[1], -clause[0])) in pairs:
             equal[-clause[0]][clause[1]] = axiom, clause
@@ -93,15 +97,6 @@ def _tree(equal: _Graph, root: int) -> dict[int, int]:
         parents.update(dict.fromkeys(fresh, cell))
         queue += fresh
     return parents
-
-
-def _classes(equal: _Graph) -> dict[int, list[int]]:
-    classes, seen = {}, set[int]()
-    for cell in list(equal):
-        if cell not in seen:
-            classes[cell] = list(_tree(equal, cell))
-            seen.update(classes[cell])
-    return classes
 
 
 def _links(equal: _Graph, leader: dict[int, int], cells: set[int]) -> list[tuple[str, Clause]]:
