@@ -13,6 +13,7 @@ _OWN = {
     "aggregate": "ja_solver.cli.aggregation:aggregate",
     "accepts": "ja_solver.cli.aggregation:accepts",
     "check": "ja_solver.cli.aggregation:check",
+    "sweep": "ja_solver.cli.sweep:sweep",
     "rules": "ja_solver.cli.aggregation:rules",
     "convert": "ja_solver.cli.aggregation:convert",
 }

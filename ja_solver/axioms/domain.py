@@ -1,0 +1,180 @@
+"""The judgment sets that some constraints allow: listed where they are few, and sampled where they are not."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import islice
+
+import numpy as np
+
+from ja_solver.axioms.conflicts import Inconsistent, clauses_of, minimal_inconsistent, places
+from ja_solver.axioms.shapes import Array, with_complements
+from ja_solver.errors import InputError
+from ja_solver.model import Agenda
+from ja_solver.solve import (
+    Constraints,
+    Oracle,
+    Point,
+    Rankings,
+    Rows,
+    checkpoint,
+    effort,
+    extendable,
+    to_literals,
+    to_signs,
+)
+
+FEW = 1024
+CONFLICT_EFFORT = 1_000_000
+_MOST_WRITTEN = 200_000
+
+
+class Domain:
+    """The complete judgment sets on `issues` that obey the constraints."""
+
+    def __init__(self, constraints: Constraints, issues: int) -> None:
+        self.constraints, self.issues = constraints, issues
+        # Rankings or partitions with no further constraint, about which much is known without search.
+        self.plain = None if constraints.rows.size else constraints.family
+
+    @classmethod
+    def of(cls, points: Point) -> "Domain":
+        """The domain with exactly these members."""
+        domain = cls(Constraints(points.shape[1], Rows.of_clauses(list(clauses_of(points)))), points.shape[1])
+        domain.listed = points
+        return domain
+
+    @cached_property
+    def listed(self) -> Point | None:
+        """The members, the largest judgment string first, if they are `FEW`."""
+        return self.up_to(FEW)
+
+    def up_to(self, most: int) -> Point | None:
+        """The members, unless there are more than so many."""
+        if self.plain and self.plain_count(min(self.plain.elements, 20)) > most:
+            return None
+        with Oracle(self.constraints) as oracle:
+            points = [point[: self.issues] for point in islice(oracle.models(self.issues), most + 1)]
+        checkpoint(100 * len(points))
+        return np.unique(points, axis=0)[::-1] if len(points) <= most else None
+
+    def first(self) -> Point:
+        """One member, as the only row."""
+        with Oracle(self.constraints) as oracle:
+            point = oracle.solve()
+        if point is None:
+            raise InputError("the constraints cannot all hold.")
+        return point[None, : self.issues]
+
+    def plain_count(self, elements: int) -> int:
+        """The number of rankings, or of partitions (by Bell's triangle), of so many elements."""
+        if isinstance(self.plain, Rankings):
+            return math.factorial(elements)
+        row = np.ones(1, object)
+        for _ in range(elements - 1):
+            row = np.concatenate([row[-1:], row]).cumsum()
+        return int(row[-1])
+
+    @cached_property
+    def clauses(self) -> list[list[int]] | None:
+        """The constraints as clauses, unless those are too many. Variables after the issues are existential."""
+        family = self.constraints.family
+        return None if family and family.clauses > _MOST_WRITTEN else self.constraints.cnf().clauses
+
+    @cached_property
+    def conflicts(self) -> list[Inconsistent] | None:
+        """Every minimal inconsistent set but the trivial pairs, or None if they take long to list."""
+        return self.conflicts_within(CONFLICT_EFFORT)
+
+    def conflicts_within(self, work: int | None) -> list[Inconsistent] | None:
+        """The same, under another budget of counted work."""
+        if self.clauses is None or (self.plain and self.plain.elements > 7):
+            return None
+        with effort(work):
+            return minimal_inconsistent(self.clauses, self.issues)
+        if self.listed is not None:
+            with effort(work):
+                return minimal_inconsistent(clauses_of(self.listed), self.issues)
+        return None
+
+    def conflicts_in(self, judgments: Array) -> Array:
+        """For sets by literal and scene: whether they contain each minimal inconsistent set, trivial ones last."""
+        assert self.conflicts is not None
+        rows = [places(conflict, self.issues) for conflict in self.conflicts]
+        rows += [[issue, self.issues + issue] for issue in range(self.issues)]
+        longest = max(map(len, rows))
+        return judgments[..., np.array([row + row[:1] * (longest - len(row)) for row in rows]), :].all(-2)
+
+    def refutes(self, judgments: Array) -> Array:
+        """Like `conflicts_in` for truth values, with all the ways to be inconsistent as one."""
+        sets = np.moveaxis(judgments, -2, -1)
+        flat = sets.reshape(-1, 2 * self.issues)
+        if self.listed is not None:
+            lacking = flat.astype(np.float32) @ (~with_complements(self.listed)).T.astype(np.float32)
+            refuted = lacking.min(1) > 0
+        else:
+            accepted, rejected = np.split(flat, 2, axis=1)
+            checkpoint(200 * len(flat))
+            refuted = (accepted & rejected).any(1) | ~extendable(self.constraints, accepted * np.int8(1) - rejected)
+        return refuted.reshape(sets.shape[:-1])[..., None, :]
+
+    def sample(self, count: int, generator: np.random.Generator) -> Point:
+        """Random members: uniform where they are `listed` or `plain`, and otherwise near uniform random points."""
+        if self.listed is not None:
+            return self.listed[generator.integers(len(self.listed), size=count)]
+        targets = np.array([self._target(generator) for _ in range(count)], bool).reshape(count, self.issues)
+        if self.plain:
+            return targets
+        with Oracle(self.constraints) as oracle:
+            return np.array([self.near(oracle, target, generator) for target in targets], bool).reshape(targets.shape)
+
+    def _target(self, generator: np.random.Generator) -> Point:
+        checkpoint(20 + self.issues // 50)
+        if not (family := self.constraints.family):
+            return generator.random(self.issues) < 0.5
+        if isinstance(family, Rankings):
+            return family.point(generator.permutation(family.elements))
+        # Stam's method: with urns drawn so, throwing each element into one gives a uniform partition.
+        urns = np.arange(1, 3 * family.elements + 30)
+        logs = family.elements * np.log(urns) - np.log(urns).cumsum()
+        chances = np.exp(logs - logs.max())
+        return family.point(generator.integers(generator.choice(urns, p=chances / chances.sum()), size=family.elements))
+
+    def near(self, oracle: Oracle, target: Point, generator: np.random.Generator, held: Sequence[int] = ()) -> Point:
+        """A member that holds these literals, which one must, and is much like the target."""
+        wishes = dict.fromkeys(to_literals(to_signs(target)))
+        oracle.prefer(wishes)
+        while (point := oracle.solve([*held, *wishes])) is None:
+            checkpoint(50)
+            blamed = [literal for literal in oracle.core() if literal in wishes and literal not in held]
+            del wishes[blamed[generator.integers(len(blamed))]]
+        return point[: self.issues]
+
+    def some_conflicts(self, generator: np.random.Generator) -> Iterator[Inconsistent]:
+        """Minimal inconsistent sets without end, at random; an empty one where an attempt found none."""
+        with Oracle(self.constraints) as oracle:
+            while True:
+                point = self.sample(3, generator)
+                if generator.random() < 0.5:
+                    point = (point.sum(0) > 1) ^ (generator.random(self.issues) < generator.choice([0, 0.05, 0.5]))
+                else:
+                    point = generator.random(self.issues) < generator.choice([0.02, 0.2, 0.8, 0.98])
+                    point[generator.integers(self.issues)] ^= True
+                literals = generator.permutation(to_literals(to_signs(point))).tolist()
+                yield tuple(sorted(oracle.minimal_core(literals) or (), key=abs))
+
+    def around(self, conflict: Inconsistent, generator: np.random.Generator) -> Point:
+        """For each literal of a minimal inconsistent set, a member that holds all the others. They are alike."""
+        base = self.sample(1, generator)[0]
+        others = ([literal for literal in conflict if literal != left_out] for left_out in conflict)
+        with Oracle(self.constraints) as oracle:
+            if self.plain and self.listed is None:
+                return np.array([oracle.solve(held) for held in others])
+            return np.array([base := self.near(oracle, base, generator, held) for held in others])
+
+
+@lru_cache(maxsize=4)
+def domains(agenda: Agenda) -> tuple[Domain, Domain]:
+    """The rational ballots and the feasible outcomes: one object, where they are the same."""
+    ballots = Domain(agenda.rational, len(agenda))
+    return ballots, ballots if agenda.feasible is agenda.rational else Domain(agenda.feasible, len(agenda))

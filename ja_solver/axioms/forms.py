@@ -1,0 +1,131 @@
+"""Rules stated over arrays, so that they run on many profiles at once and on symbolic ones."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ja_solver.axioms.domain import domains
+from ja_solver.axioms.elections import Votes, join
+from ja_solver.axioms.shapes import Array, with_complements
+from ja_solver.model import Agenda, Tally
+from ja_solver.rules import BUILT_IN, Rule, ScoringRule, ThresholdRule
+
+# Scoring every ballot of the agenda in advance pays only where they are this few.
+_FEW_TO_SCORE = 128
+
+
+def _any_outcome(votes: Votes, outcomes: Array) -> Array:
+    return np.ones((len(outcomes), 1), bool)
+
+
+@dataclass(frozen=True)
+class Deciding:
+    """A rule with one outcome, whose literals `decide` gives."""
+
+    decide: Callable[[Votes], Array]
+
+
+@dataclass(frozen=True)
+class Optimising:
+    """A rule whose winners are the feasible outcomes of least cost among the eligible ones."""
+
+    cost: Callable[[Votes, Array], Array]
+    eligible: Callable[[Votes, Array], Array] = _any_outcome
+
+
+Form = Deciding | Optimising
+
+
+def built_in_name(rule: Rule) -> str | None:
+    """The name, without a parameter, of one of the engine's own rules; None for any other."""
+    name = rule.name.partition(":")[0]
+    own = BUILT_IN.get(name)
+    is_own = type(rule).__module__.startswith("ja_solver.rules") and type(own) is type(rule)
+    return name if is_own and (rule is own or isinstance(rule, ThresholdRule)) else None
+
+
+def reads_tally(rule: Rule) -> bool:
+    """Whether the rule sees nothing but the tally."""
+    return type(rule).winners in (ThresholdRule.winners, ScoringRule.winners)
+
+
+def form_of(rule: Rule, agenda: Agenda) -> Form | None:
+    """The rule over arrays, if it has such a form. A user's function may yet raise `TypeError` on symbols."""
+    if isinstance(rule, ThresholdRule) and reads_tally(rule):
+        return Deciding(lambda votes: join(_from_tally(votes, partial(rule.decide, agenda))))
+    if isinstance(rule, ScoringRule) and reads_tally(rule):
+        return Optimising(partial(_score, rule))
+    if (decide := getattr(rule, "decide_from_votes", None)) is not None:
+        return Deciding(decide)
+    match built_in_name(rule):
+        case "max-hamming":
+            return Optimising(_greatest_distance)
+        case "average-voter":
+            return Optimising(partial(_score, BUILT_IN["kemeny"]), _is_cast)
+        case "majority-voter":
+            return Optimising(partial(_score, BUILT_IN["slater"]), _is_cast)
+        case "plurality-voter":
+            return Optimising(lambda votes, x: -(_matches(votes, x) * votes.counts[:, None]).sum(0), _is_cast)
+        case "premise-based" if _premises_settle_all(agenda):
+            premises = np.isin(np.arange(len(agenda)), agenda.premises)[:, None]
+            return Optimising(partial(_score, BUILT_IN["slater"], counted=premises))
+        case "reversal-scoring" if (ballots := domains(agenda)[0].listed) is not None and len(ballots) <= _FEW_TO_SCORE:
+            return Optimising(partial(_reversal_cost, *_reversal_scores(ballots)))
+    return None
+
+
+def _from_tally(votes: Votes, function: Callable[[Tally], tuple[Any, Any]]) -> list[Array]:
+    """The two arrays, by issue and scene, that a rule's function makes of the tally."""
+    accept, reject, size = votes.support[: votes.issues], votes.support[votes.issues :], votes.size
+    if isinstance(accept, np.ndarray):
+        return [side.T for side in function(Tally(accept.T, reject.T, size[:, None]))]
+    size = np.broadcast_to(size, accept.shape[1:])
+    each = [function(Tally(accept[:, at], reject[:, at], size[at])) for at in range(accept.shape[1])]
+    return [np.stack([np.broadcast_to(x, (votes.issues,)) for x in side], 1) for side in zip(*each, strict=True)]
+
+
+def _score(rule: Any, votes: Votes, outcomes: Array, counted: Array = 1) -> Array:
+    accepting, rejecting = _from_tally(votes, rule.scores)
+    return _priced(outcomes[:, : votes.issues], (accepting - rejecting) * (counted * (1 if rule.minimise else -1)))
+
+
+def _priced(outcomes: Array, prices: Array) -> Array:
+    if isinstance(outcomes, np.ndarray) and isinstance(prices, np.ndarray) and outcomes.shape[-1] == 1:
+        # Floats are exact here, since the numbers of voters and of issues are limited.
+        return (outcomes[..., 0].astype(float) @ prices.astype(float)).astype(np.int64)
+    return (outcomes * prices).sum(1)
+
+
+def _matches(votes: Votes, outcomes: Array) -> Array:
+    return (votes.ballots[:, None, : votes.issues] == outcomes[:, : votes.issues]).all(2)
+
+
+def _is_cast(votes: Votes, outcomes: Array) -> Array:
+    return votes.someone(_matches(votes, outcomes))
+
+
+def _greatest_distance(votes: Votes, outcomes: Array) -> Array:
+    distances = (votes.ballots[:, None, : votes.issues] != outcomes[:, : votes.issues]).sum(2)
+    return votes.someone(distances[:, :, None] > np.arange(votes.issues)[:, None]).sum(1)
+
+
+def _premises_settle_all(agenda: Agenda) -> bool:
+    """Whether each way to judge the premises leaves exactly one feasible outcome."""
+    if (outcomes := domains(agenda)[1].listed) is None or not agenda.premises:
+        return False
+    return bool(len(outcomes) == 2 ** len(agenda.premises) == len(np.unique(outcomes[:, agenda.premises], axis=0)))
+
+
+def _reversal_scores(points: Array) -> tuple[Array, Array]:
+    """Every ballot, and the score that it gives each literal."""
+    ballots, far = with_complements(points), points.shape[1] + 1
+    distances = (points[:, None] != points).sum(2)
+    return ballots[..., None], np.where(ballots, far, distances[:, :, None]).min(1) % far * ballots
+
+
+def _reversal_cost(ballots: Array, scores: Array, votes: Votes, outcomes: Array) -> Array:
+    cast = (_matches(votes, ballots) * votes.counts[:, None]).sum(0)
+    return -_priced(outcomes, _priced(scores.T[..., None], cast))
