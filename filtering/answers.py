@@ -1,0 +1,100 @@
+"""Recorded labels as the outcomes of a strategy's questions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from annotation import Labels, read_gold
+from annotation.labels import MISSING
+from annotation.reading import Survey
+from annotation.reading.gold import matched
+from filtering.model import FAIL_PASS, NO_YES, Codes, Question
+from filtering.strategy import Strategy
+from filtering.walking import Queues
+from ja_solver.errors import InputError, excerpt, listing, plural, unknown, within_limit
+from ja_solver.model.names import Names
+
+_MAX_QUEUES = 200_000_000
+
+
+def positions(names: Sequence[Any], known: tuple[str, ...], what: str) -> Codes:
+    """Where each name stands among the known ones. Fail and pass are no and yes."""
+    found = matched(names, known)
+    for synonyms in (NO_YES, FAIL_PASS) if known in (NO_YES, FAIL_PASS, ("0", "1")) else ():
+        found = np.where(found == MISSING, matched(names, synonyms), found)
+    if (found == MISSING).any():
+        raise unknown(what, names[found.argmin()], known)
+    return found
+
+
+def _questions_of(strategy: Strategy, name: str, labels: Labels) -> Codes:
+    """The question that each annotator answered under this name: by the name, and if that leaves several, by who."""
+    questions = strategy.questions
+    candidates = list(range(len(questions)))
+    if name and (len(questions) > 1 or questions[0].subject):
+        subjects = [question.subject for question in questions]
+        known = Names("question", dict.fromkeys(filter(None, [*(question.name for question in questions), *subjects])))
+        name = known.names[known.index(name)]
+        candidates = [at for at in candidates if questions[at].name == name] or [
+            at for at in candidates if subjects[at] == name
+        ]
+    if len(candidates) == 1:
+        return np.full(len(labels.annotators), candidates[0])
+    knows = np.array([matched(labels.annotators, list(questions[at].workers)) != MISSING for at in candidates])
+    if len(unclear := np.flatnonzero(knows.sum(axis=0) != 1)):
+        raise InputError(
+            f"it is not clear what {excerpt(labels.annotators[unclear[0]])} was asked. "
+            f"Add a column 'question' with one of: {listing([questions[at].name for at in candidates])}."
+        )
+    return np.array(candidates)[knows.argmax(axis=0)]
+
+
+def _kinds_of(question: Question, annotators: list[Any]) -> tuple[Codes, Codes]:
+    """The kind of each annotator, and which of them are strangers whose kind is a guess."""
+    place = matched(annotators, list(question.workers))
+    if question.others is None and (place == MISSING).any():
+        raise InputError(
+            f"the strategy does not know how able {excerpt(annotators[place.argmin()])} is. "
+            "List them in the model, under the members of their kind of worker."
+        )
+    return np.array([*question.workers.values(), question.others or 0])[place], (place == MISSING) & bool(
+        question.others
+    )
+
+
+def queue_up(strategy: Strategy, survey: Survey, shuffle: int | None = None) -> tuple[Queues, list[str]]:
+    """The answers of each item in the order of the file, or in a random one from this seed, and notes on them."""
+    if len(strategy.questions) == 1 < len(survey.questions):
+        raise InputError(f"it has several questions ({listing(list(survey.questions))}). Keep the rows of one.")
+    within_limit(len(survey.items) * len(strategy.questions), _MAX_QUEUES, "items times questions")
+    parts, strangers = [np.empty((3, 0), int)], 0
+    for name, labels in survey.questions.items():
+        asked = _questions_of(strategy, name, labels)[labels.annotator]
+        for at in np.flatnonzero(np.bincount(asked)).tolist():
+            votes, question = labels.take(asked == at), strategy.questions[at]
+            said = np.flatnonzero(np.bincount(votes.label))
+            answer = np.zeros(len(votes.categories), int)
+            answer[said] = positions([votes.categories[code] for code in said], question.answers, "answer")
+            kind, is_stranger = _kinds_of(question, list(votes.annotators))
+            outcome = strategy.outcomes[at][kind[votes.annotator], answer[votes.label]]
+            parts.append(np.array([votes.item, np.full(len(votes), at), outcome]))
+            strangers += int(is_stranger[votes.annotator].sum())
+    item, asked, outcome = votes = np.hstack(parts)
+    if shuffle is not None:
+        item, asked, outcome = np.random.default_rng(shuffle).permutation(votes, axis=1)
+    notes = [f"{plural(strangers, 'answer')} by new workers counted as those of an average one."] if strangers else []
+    return Queues.of(item, asked, outcome, len(survey.items), len(strategy.questions)), notes
+
+
+def read_truth(
+    gold: Any, items: Sequence[Any], truths: tuple[str, ...], layout: dict[str, Any]
+) -> tuple[Codes, list[str]]:
+    """The truth of each item, or -1, and notes on the gold."""
+    nothing = np.empty(0, np.int32)
+    read = read_gold(gold, Labels(nothing, nothing, nothing, items, [], []), **layout)
+    given = np.unique(read.label[read.label != MISSING])
+    truth = np.full(len(read.categories) + 1, MISSING)
+    truth[given] = positions([read.categories[code] for code in given], truths, "gold label")
+    # The reader's last note is that no annotator chose these labels, as it was shown none.
+    return truth[read.label], list(read.notes[:-1])
