@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +15,16 @@ from ja_solver.errors import InputError, excerpt
 Integers = NDArray[Any]
 
 INT64_ROOM = 2**62
+_MOST_DENOMINATOR_BITS = 800
 # The lengths are capped because 1e999999999 would take minutes to write out.
 _NUMBER = re.compile(r"[+-]?((\d{1,60}\.?\d{0,60}|\.\d{1,60})([eE][+-]?\d{1,2})?|\d{1,60}/0*[1-9]\d{0,60})")
+
+
+class Scaled(NamedTuple):
+    """Exact numbers: each is its count times the unit."""
+
+    counts: Integers
+    unit: Fraction
 
 
 def fraction(value: object) -> Fraction:
@@ -24,31 +32,42 @@ def fraction(value: object) -> Fraction:
     if isinstance(value, Fraction | int) and not isinstance(value, bool):
         return Fraction(value)
     text = str(value).strip()
-    if text.endswith("%"):
-        return fraction(text.rstrip("% ")) / 100
-    if not _NUMBER.fullmatch(text):
-        raise InputError(f"{excerpt(value)} is not a number. Write it like 3, 0.25 or 2/3.")
-    return Fraction(text)
+    number = text.removesuffix("%").rstrip()
+    if not _NUMBER.fullmatch(number):
+        too_long = re.fullmatch(r"[+-]?\d[\d.]*+([eE][+-]?\d+)?", number) and number.count(".") < 2
+        cause = "has too many digits. Round it." if too_long else "is not a number. Write it like 3, 0.25 or 2/3."
+        raise InputError(f"{excerpt(value)} {cause}")
+    return Fraction(number) if number == text else Fraction(number) / 100
 
 
 def whole(text: str) -> int:
     """The count that the text spells."""
-    if not re.fullmatch(r"\s*[0-9]{1,18}\s*", text):
+    if not (text.strip().isdecimal() and len(text.strip()) <= 18):
         raise InputError(f"expected a whole number, not {excerpt(text)}.")
-    return int(text)
+    return int(text.strip())
 
 
-def to_integers(values: Iterable[object]) -> tuple[Integers, Fraction]:
+def to_integers(values: Iterable[object]) -> Scaled:
     """Integers and a unit whose product is exactly `values`. The unit is 1 for whole numbers."""
+    if isinstance(values, Scaled):
+        return values
     if isinstance(values, np.ndarray) and values.dtype.kind in "biu":
-        return narrow(values), Fraction(1)
-    written = values.tolist() if isinstance(values, np.ndarray) else list(values)
-    exact = {value: fraction(value) for value in set(written)}
-    denominator = math.lcm(*(number.denominator for number in exact.values()))
-    if denominator.bit_length() > 800:
-        raise InputError("the numbers have too many different denominators. Round them to decimals.")
-    scaled = {value: int(number * denominator) for value, number in exact.items()}
-    return narrow(np.array([scaled[value] for value in written], object)), Fraction(1, denominator)
+        return Scaled(narrow(values), Fraction(1))
+    if isinstance(values, np.ndarray) and values.dtype.kind == "f":
+        distinct, kinds = np.unique(values, return_inverse=True)
+        counts, unit = to_integers(list(distinct))
+        return Scaled(narrow(counts[kinds]), unit)
+    written: list[Any] = np.ravel(values).tolist() if isinstance(values, np.ndarray) else list(values)
+    if all(issubclass(kind, int | np.integer) and kind is not bool for kind in set(map(type, written))):
+        return Scaled(narrow(np.array(list(map(int, written)), object)), Fraction(1))
+    texts = list(map(str, written))
+    exact = {text: fraction(value) for text, value in dict(zip(texts, written, strict=True)).items()}
+    denominator = 1
+    for number in exact.values():
+        if (denominator := math.lcm(denominator, number.denominator)).bit_length() > _MOST_DENOMINATOR_BITS:
+            raise InputError("the numbers have too many different denominators. Round them to decimals.")
+    scaled = {text: number.numerator * (denominator // number.denominator) for text, number in exact.items()}
+    return Scaled(narrow(np.array([scaled[text] for text in texts], object)), Fraction(1, denominator))
 
 
 def narrow(values: Integers, headroom: int = 1) -> Integers:

@@ -74,7 +74,7 @@ class Table:
         """A `table` element."""
         from html import escape
 
-        lines = ["<table>", f"<caption>{escape(self.title)}</caption>" if self.title else ""]
+        lines = ["<table>", f"<caption>{escape(printable(self.title))}</caption>" if self.title else ""]
         for number, row in enumerate(self._cells(), -1):
             tag = "th" if number < 0 else "td"
             opening = '<tr style="border-top: 1px solid">' if number in self.breaks else "<tr>"
@@ -83,7 +83,7 @@ class Table:
 
     def latex(self) -> str:
         """A `tabular` environment that needs no package."""
-        lines = [self.title.translate(_LATEX), ""] if self.title else []
+        lines = [self.cell(self.title).translate(_LATEX), ""] if self.title else []
         lines.append(r"\begin{tabular}{" + "".join("r" if right else "l" for right in self._numeric()) + "}")
         for number, row in enumerate(self._cells(), -1):
             if number <= 0 or number in self.breaks:
@@ -107,7 +107,7 @@ class Report:
         from html import escape
 
         paragraph = '<p style="white-space: pre-wrap">{}</p>'.format
-        return "\n".join(paragraph(escape(p)) if isinstance(p, str) else p.html() for p in self.parts if p)
+        return "\n".join(paragraph(escape(printable(p))) if isinstance(p, str) else p.html() for p in self.parts if p)
 
     def latex(self) -> str:
         """For a paper."""

@@ -1,5 +1,6 @@
 """What every command shares: options, progress on standard error, and printing or saving a result."""
 
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -11,6 +12,7 @@ from typing import Any, NoReturn
 import click
 
 from ja_solver.formats import load, save
+from ja_solver.formats.draft import CELLS, DIRECTIONS
 from ja_solver.formats.saving import check_output, to_json
 from ja_solver.model import Profile
 from ja_solver.report import Reportable, printable
@@ -43,8 +45,14 @@ _READING = (
         help="What a voter's unranked alternatives mean.  [default: last]",
     ),
     click.option("--drop-invalid", is_flag=True, help="Leave irrational ballots out, and count them."),
-    click.option("--voters-in", type=click.Choice(["rows", "columns"]), help="For an ambiguous table of rankings."),
-    click.option("--cells", type=click.Choice(["ranks", "names"]), help="Likewise."),
+    click.option(
+        "--voters-in", type=click.Choice(DIRECTIONS, case_sensitive=False), help="For an ambiguous table of rankings."
+    ),
+    click.option(
+        "--cells",
+        type=click.Choice(CELLS, case_sensitive=False),
+        help="What such a table holds; the highest of scores is best.",
+    ),
 )
 
 
@@ -78,8 +86,16 @@ def finish(result: Reportable, as_json: bool, output: Path | None = None) -> NoR
         if output:
             save(result, output)
     finally:
-        click.echo(to_json(result) if as_json else result.report().text())
+        _print(to_json(result) if as_json else result.report().text())
     context.exit(result.exit_status)
+
+
+def _print(text: str) -> None:
+    try:
+        click.echo(text)
+    except BrokenPipeError:
+        # The reader has seen enough. Python would complain again when it flushes on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,34 +13,37 @@ from ja_solver.model.agenda import MAX_VARIABLES
 from ja_solver.report import Table
 from ja_solver.rules.scoring import Objective
 
+_NAMED = re.compile(r"c issue ([0-9]{1,9}) (.+)")
+_HEADER = re.compile(r"(?i)p\s+cnf\s+([0-9]{1,18})\s+([0-9]{1,18})")
+_LITERALS = re.compile(r"(?:-?[0-9]{1,18}+(?:\s++|$))++")
+
 
 def read(text: str) -> Draft:
     """An agenda with no ballots. Every variable is an issue, unless lines `c issue N NAME` name the first ones."""
     names: dict[int, str] = {}
-    stated, clauses, clause = None, [], []
+    stated: tuple[int, int] | None = None
+    literals: list[int] = []
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        # SATLIB's files end with a per cent sign and a stray 0.
         if line.startswith("%"):
             break
-        if named := re.fullmatch(r"c issue ([0-9]{1,9}) (.+)", line):
-            names[int(named[1])] = named[2]
-        elif header := re.fullmatch(r"(?i)p\s+cnf\s+([0-9]{1,18})\s+([0-9]{1,18})", line):
+        if line[:1] in "cC":
+            if named := _NAMED.fullmatch(line):
+                names[int(named[1])] = named[2]
+        elif stated is None and (header := _HEADER.fullmatch(line)):
             stated = int(header[1]), int(header[2])
             within_limit(stated[0], MAX_VARIABLES, "variables")
-        elif line[:1] not in "cC":
-            if stated is None or not re.fullmatch(r"(-?[0-9]{1,18}+(\s++|$))++", line):
-                expected = "a clause such as 1 -2 0" if stated else "p cnf VARIABLES CLAUSES"
-                raise InputError(f"line {number}: expected {expected}, not {excerpt(line)}.")
-            for literal in map(int, line.split()):
-                if abs(literal) > stated[0]:
-                    raise InputError(f"line {number}: the header has {stated[0]:,} variables, so no {abs(literal)}.")
-                if literal:
-                    clause.append(literal)
-                else:
-                    clauses.append(clause)
-                    clause = []
+        elif stated is None or not _LITERALS.fullmatch(line):
+            expected = "a clause such as 1 -2 0" if stated else "p cnf VARIABLES CLAUSES"
+            raise InputError(f"line {number}: expected {expected}, not {excerpt(line)}.")
+        else:
+            literals += (read := list(map(int, line.split())))
+            if (highest := max(map(abs, read))) > stated[0]:
+                raise InputError(f"line {number}: the header has {stated[0]:,} variables, so no {highest}.")
     if stated is None:
         raise InputError("there is no line p cnf VARIABLES CLAUSES.")
-    clauses += [clause] if clause else []
+    ends = [at for at, literal in enumerate(literals) if not literal] + [len(literals)] * any(literals[-1:])
+    clauses = [literals[previous + 1 : end] for previous, end in pairwise([-1, *ends])]
     if len(clauses) != stated[1]:
         raise InputError(f"the header has {stated[1]:,} clauses, but the file has {len(clauses):,}.")
     if sorted(names) != list(range(1, len(names) + 1)):

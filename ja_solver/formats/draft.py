@@ -1,26 +1,49 @@
-"""What a reader found in a file, before the ballots are checked."""
+"""What readers are told, and what they find in a file before the ballots are checked."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
+from ja_solver.errors import unknown
 from ja_solver.model import Agenda, Profile
+
+DIRECTIONS = ("rows", "columns")
+CELLS = ("ranks", "scores", "names", "groups")
+
+
+class Layout(NamedTuple):
+    """Whether a table has its voters in rows or columns, and what its cells hold; None where that is not known."""
+
+    voters_in: str | None = None
+    cells: str | None = None
+
+    @classmethod
+    def of(cls, voters_in: str | None, cells: str | None) -> "Layout":
+        """The layout that a user asked for."""
+        for given, options in ((voters_in, DIRECTIONS), (cells, CELLS)):
+            if given is not None and given not in options:
+                raise unknown("layout", given, options)
+        return cls(voters_in, cells)
 
 
 @dataclass(frozen=True, eq=False)
 class Draft:
-    """The arguments of a `Profile`. Without an agenda, the ballots are rankings that name the alternatives."""
+    """The arguments of a `Profile`."""
 
-    agenda: Agenda | None
+    agenda: Agenda
     ballots: Any = ()
     weights: Any = None
     voters: Any = None
     notes: tuple[str, ...] = ()
-    unranked: str = "last"
+    unranked: str | None = None
 
     def profile(self, unranked: str | None, drop_invalid: bool) -> Profile:
         """The checked profile."""
-        options: dict[str, Any] = {"voters": self.voters, "notes": self.notes, "drop_invalid": drop_invalid}
-        options["unranked"] = unranked or self.unranked
-        if self.agenda is None:
-            return Profile.from_rankings(self.ballots, self.weights, **options)
-        return Profile(self.agenda, self.ballots, self.weights, **options)
+        return Profile(
+            self.agenda,
+            self.ballots,
+            self.weights,
+            voters=self.voters,
+            unranked=unranked or self.unranked or "last",
+            drop_invalid=drop_invalid,
+            notes=self.notes,
+        )

@@ -10,7 +10,7 @@ from ja_solver.errors import InputError, excerpt, within_limit
 
 MAX_FACTS = 5_000_000
 _MAX_DEPTH = 100
-_TOKEN = re.compile(r"%\*.*?\*%|%[^\n]*|(\.\.|:-|[\w']+|\S)", re.DOTALL)
+_TOKEN = re.compile(r"%\*.*?\*%|%(?!\*)[^\n]*|(%\*|\.\.|:-|[\w']+|\S)", re.DOTALL)
 
 
 class Fact(NamedTuple):
@@ -28,6 +28,8 @@ def facts(text: str) -> Iterator[Fact]:
     for found in _TOKEN.finditer(text):
         if not statement:
             line, position = line + text.count("\n", position, found.start()), found.start()
+        if found[1] == "%*":
+            raise InputError(f"line {line}: a comment opens with %* and never closes with *%.")
         if found[1] == ".":
             try:
                 expanded = _Statement(statement).expand() if statement[:2] != ["#", "show"] else []

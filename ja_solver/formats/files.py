@@ -1,13 +1,15 @@
 """Reading a file as text, and writing one whole or not at all."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
-from ja_solver.errors import InputError, within_limit
+from ja_solver.errors import InputError, excerpt, within_limit
 
 FilePath = str | os.PathLike[str]
 MAX_BYTES = 2_000_000_000
@@ -17,6 +19,9 @@ _ENCODINGS = (
     *("cp1252", "cp1250", "cp1251", "cp932", "cp949", "gb18030"),
 )
 _inputs: ContextVar[set[Path] | None] = ContextVar("inputs", default=None)
+_supplied: ContextVar[Mapping[str, bytes | InputError] | None] = ContextVar("supplied", default=None)
+# What surrounds a file that was copied from a chat or a README.
+_FENCED = re.compile(r"```[\w-]*(\n.*\n)```\s*", re.DOTALL)
 
 
 @contextmanager
@@ -27,6 +32,16 @@ def protecting_inputs() -> Iterator[None]:
         yield
     finally:
         _inputs.reset(token)
+
+
+@contextmanager
+def supplying(contents: Mapping[str, bytes | InputError]) -> Iterator[None]:
+    """Inside, readers get each file's unpacked content, or its error, by its POSIX path and never from the disk."""
+    token = _supplied.set(contents)
+    try:
+        yield
+    finally:
+        _supplied.reset(token)
 
 
 def place(source: object) -> str:
@@ -45,6 +60,11 @@ def read_bytes(path: FilePath, *, protect: bool = True) -> bytes:
     import zlib
 
     path = Path(path)
+    if (supplied := _supplied.get()) is not None:
+        content = supplied.get(path.as_posix(), InputError("cannot read it: there is no such file."))
+        if isinstance(content, InputError):
+            raise InputError(str(content))
+        return content
     try:
         with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
             within_limit(path.stat().st_size, MAX_BYTES, "bytes")
@@ -52,7 +72,9 @@ def read_bytes(path: FilePath, *, protect: bool = True) -> bytes:
             while piece := file.read(1 << 26):
                 pieces.append(piece)
                 within_limit(size := size + len(piece), MAX_BYTES, "bytes")
-    except (OSError, EOFError, zlib.error) as error:
+    except InputError:
+        raise
+    except (OSError, EOFError, ValueError, zlib.error) as error:
         raise InputError(f"cannot read it: {getattr(error, 'strerror', None) or error}.") from None
     if protect and (inputs := _inputs.get()) is not None:
         inputs.add(path.resolve())
@@ -60,7 +82,7 @@ def read_bytes(path: FilePath, *, protect: bool = True) -> bytes:
 
 
 def read_text(path: FilePath, *, protect: bool = True) -> str:
-    """The text of a file, whatever its encoding and line ends."""
+    """The text of a file, whatever its encoding, line ends and form of accents."""
     import chardet
 
     data = read_bytes(path, protect=protect)
@@ -69,7 +91,8 @@ def read_text(path: FilePath, *, protect: bool = True) -> str:
         text = data.decode(encoding or "utf-8")
     except UnicodeDecodeError:
         raise InputError("this is not text in a known encoding. Save it as UTF-8.") from None
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return unicodedata.normalize("NFC", fenced[1] if (fenced := _FENCED.fullmatch(text)) else text)
 
 
 def read_toml(path: FilePath) -> dict[str, Any]:
@@ -77,27 +100,43 @@ def read_toml(path: FilePath) -> dict[str, Any]:
     import tomllib
     from decimal import Decimal
 
+    text = read_text(path)
     try:
-        keys = tomllib.loads(read_text(path), parse_float=Decimal)
-    except InputError:
-        raise
-    except ValueError as error:
-        raise InputError(f"this is not valid TOML: {error}.") from None
+        keys = tomllib.loads(text, parse_float=Decimal)
+    except (ValueError, ArithmeticError) as error:
+        raise InputError(f"this is not valid TOML: {error}.{_toml_hint(text, str(error))}") from None
     except RecursionError:
         raise InputError("its lists are nested too deep.") from None
-    plain = {key.strip().lower().replace("-", "_"): value for key, value in keys.items()}
+    plain = {re.sub(r"[\s-]", "_", key.strip().lower()): value for key, value in keys.items()}
     if len(plain) < len(keys):
         raise InputError("a key occurs twice, in different spellings. Keep one.")
     return plain
 
 
+def _toml_hint(text: str, complaint: str) -> str:
+    if not (found := re.search(r"at line (\d+)", complaint)):
+        return ""
+    line = text.split("\n")[int(found[1]) - 1]
+    if "overwrite" in complaint or "twice" in complaint:
+        mend = "Each name may occur once"
+    elif odd := re.search("[“”‘’\xa0]", line):
+        mend = f"Replace the typographic {odd[0]!r} by a plain quote or space"
+    else:
+        mend = 'Put text, and any name with spaces, in "quotes"'
+    return f" {mend}: {excerpt(line.strip())}."
+
+
 def check_writable(path: FilePath) -> None:
     """Refuse a path that `writing` would refuse. Call it before long work."""
     path = Path(path)
-    if path.exists() and any(source.exists() and path.samefile(source) for source in _inputs.get() or ()):
-        raise InputError(f"{path} is an input. Choose another name for the output.")
-    if path.is_dir() or not path.parent.is_dir():
-        raise InputError(f"cannot write {path}: {'it is a folder' if path.is_dir() else 'there is no such folder'}.")
+    try:
+        if path.exists() and any(source.exists() and path.samefile(source) for source in _inputs.get() or ()):
+            raise InputError(f"{path} is an input. Choose another name for the output.")
+        if path.is_dir() or not path.parent.is_dir():
+            cause = "it is a folder" if path.is_dir() else "there is no such folder"
+            raise InputError(f"cannot write {path}: {cause}.")
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror or error}.") from None
 
 
 @contextmanager
@@ -115,13 +154,18 @@ def writing(path: FilePath) -> Iterator[Path]:
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}.") from None
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_bytes(path: FilePath, data: bytes) -> None:
+    """Write a file, packed if its name ends in `.gz`."""
+    import gzip
+
+    with writing(path) as draft:
+        draft.write_bytes(gzip.compress(data, 6, mtime=0) if draft.suffix.lower() == ".gz" else data)
 
 
 def write_text(path: FilePath, text: str) -> None:
-    """Write UTF-8 text, packed if the name ends in `.gz`."""
-    import gzip
-
-    data = text.encode(errors="backslashreplace")
-    with writing(path) as draft:
-        draft.write_bytes(gzip.compress(data, 6, mtime=0) if draft.suffix.lower() == ".gz" else data)
+    """Like `write_bytes`, for text in UTF-8."""
+    write_bytes(path, text.encode(errors="backslashreplace"))

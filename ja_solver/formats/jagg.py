@@ -77,7 +77,7 @@ def read(text: str) -> Draft:
             constraints[scope].append(reader.formula(reader.next("a constraint")[1])[0])
         ballots, counts = _ballots(reader, list(issues))
     except InputError:
-        with located(f"line {reader.number}"):
+        with located(f"line {reader.number or 1}"):
             raise
     if reader.lines:
         reader.notes.append(f"Line {reader.lines[0][0]} and those after it are past the stated ballots, and ignored.")

@@ -1,17 +1,19 @@
 """Opening any supported file as a profile."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from ja_solver.errors import InputError, excerpt, located, suggestion
-from ja_solver.formats.draft import Draft
-from ja_solver.formats.files import place, read_text, suffix
+from ja_solver.formats import scenario
+from ja_solver.formats.draft import Draft, Layout
+from ja_solver.formats.files import FilePath, place, read_bytes, read_text, read_toml, suffix
 from ja_solver.model import Agenda, PairAgenda, Profile
 from ja_solver.model.ballots import Labels
+from ja_solver.model.issues import several
 
 _TEXT_FORMATS = dict.fromkeys((".soc", ".soi", ".toc", ".toi"), "preflib") | {
     ".jagg": "jagg",
@@ -42,58 +44,73 @@ def load(
         drop_invalid: Leave irrational ballots out, in place of an error.
         outcome_constraints: More formulas that the outcome must obey.
         voters_in: `"rows"` or `"columns"`, for a table of rankings that could be read either way.
-        cells: `"ranks"` or `"names"`, likewise.
+        cells: What such a table holds: `"ranks"`, `"scores"` (the highest best), `"names"` or `"groups"`.
     """
-    layout = (voters_in, cells)
+    layout = Layout.of(voters_in, cells)
     with located(place(source)):
         draft = Draft(source) if isinstance(source, Agenda) else _read(source, None, layout)
-        if profile is None and not isinstance(draft.ballots, Path):
-            loaded = draft.profile(unranked, drop_invalid)
+    ballots_source = source
     if profile is not None or isinstance(draft.ballots, Path):
-        table = draft.ballots if profile is None else profile
-        with located(place(table)):
-            agenda = draft.profile(unranked, True).agenda if draft.agenda is None else draft.agenda
-            ballots = _on(agenda, _read(table, agenda, layout))
-            # A scenario's weights go with the table that it names, and with no other.
-            if profile is None and draft.weights is not None:
-                if ballots.weights is not None:
-                    raise InputError("it has weights, and so has the scenario. Keep one of the two.")
-                ballots = replace(ballots, weights=draft.weights)
-            loaded = ballots.profile(unranked or draft.unranked, drop_invalid)
-    required = [outcome_constraints] if isinstance(outcome_constraints, str) else list(outcome_constraints)
+        ballots_source = draft.ballots if profile is None else profile
+        with located(place(ballots_source)):
+            draft = _combined(draft, _read(ballots_source, draft.agenda, layout), replaced=profile is not None)
+    with located(place(ballots_source)):
+        loaded = draft.profile(unranked, drop_invalid)
+    required = list(several(outcome_constraints))
     return loaded.requiring(required) if required else loaded
 
 
-def _read(source: Any, agenda: Agenda | None, layout: tuple[str | None, str | None]) -> Draft:
+def named_files(path: FilePath) -> list[Path]:
+    """The other files that `load` would read for this one."""
+    try:
+        return list(scenario.named_tables(path, read_toml(path)).values()) if suffix(path) == ".toml" else []
+    except InputError:
+        return []
+
+
+def _read(source: Any, agenda: Agenda | None, layout: Layout) -> Draft:
     extension = suffix(source) if isinstance(source, str | os.PathLike) else ".csv"
     if extension == ".toml":
-        from ja_solver.formats import scenario
-
         return scenario.read(source)
     if extension in _TEXT_FORMATS:
         draft: Draft = import_module(f"ja_solver.formats.{_TEXT_FORMATS[extension]}").read(read_text(source))
         return draft
     if extension not in _TABLES:
-        cause = (
-            f"the extension {excerpt(extension)} is not known" if Path(source).is_file() else "there is no such file"
-        )
-        raise InputError(f"{cause}. {suggestion(extension, SUFFIXES) if Path(source).is_file() else ''}".strip())
+        # A file that is not there is the likelier mistake.
+        read_bytes(source)
+        cause = f"the extension {excerpt(extension)} is not known" if extension else "its name needs an extension"
+        raise InputError(f"{cause}. {suggestion(extension, SUFFIXES)}")
     from ja_solver.formats.ballot_tables import read_ballots
-    from ja_solver.formats.ranking_tables import Layout
 
-    return read_ballots(source, agenda, Layout(*layout))
+    return read_ballots(source, agenda, layout)
 
 
-def _on(agenda: Agenda, draft: Draft) -> Draft:
+def _combined(base: Draft, other: Draft, replaced: bool) -> Draft:
+    """The ballots of `other` on the agenda of `base`, whose own ballots they may have `replaced`."""
+    draft = other if other.agenda is base.agenda else _matched(other, base.agenda)
+    draft = replace(draft, unranked=draft.unranked or base.unranked)
+    if base.weights is None:
+        return draft
+    if replaced and (isinstance(base.ballots, Path) or len(base.ballots)):
+        if not isinstance(base.weights, Mapping):
+            return draft
+        return replace(draft, notes=(*draft.notes, "The scenario's weights are for its own ballots, and are not used."))
+    if draft.weights is not None:
+        raise InputError("it has weights, and so has the scenario. Keep one of the two.")
+    return replace(draft, weights=base.weights)
+
+
+def _matched(draft: Draft, agenda: Agenda) -> Draft:
     """The ballots of a file that has its own agenda, matched to this one by name."""
-    if draft.agenda is agenda or draft.agenda is None:
-        return replace(draft, agenda=agenda)
     if isinstance(draft.ballots, Path):
         raise InputError("it names a table of ballots. Give that table instead.")
     own = draft.profile("abstain", drop_invalid=False)
-    ballots: list[Any] = own.written()
+    ballots: list[Any]
     if not (isinstance(own.ballots, Labels) and isinstance(agenda, PairAgenda)):
         ballots = [dict(zip(own.agenda.issues, ballot, strict=True)) for ballot in own.judgments]
-    elif type(own.agenda) is not type(agenda):
+    elif type(own.agenda) is type(agenda):
+        ballots = own.written()
+    else:
         raise InputError(f"its ballots are no {agenda.noun}s.")
-    return Draft(agenda, ballots, own.weights, own.voters, draft.notes)
+    weights = None if draft.weights is None else own.weights
+    return replace(draft, agenda=agenda, ballots=ballots, weights=weights, voters=own.voters)

@@ -11,11 +11,10 @@ from ja_solver.formats.draft import Draft
 from ja_solver.model import RankingAgenda, Ranks
 from ja_solver.model.ballots import ABSENT, MAX_CELLS
 from ja_solver.model.pairs import MAX_ELEMENTS
-from ja_solver.solve.rows import Indices
+from ja_solver.solve.rows import Indices, offsets
 
-SUFFIXES = (".soc", ".soi", ".toc", ".toi")
-_ENTRY = r"(?:\d{1,9}+|\{(?:\d{1,9}+(?:,\d{1,9}+)*+)?\})"
-_ORDER = re.compile(rf"(?:{_ENTRY}(?:,{_ENTRY})*+,?)?", re.ASCII)
+_ENTRY = r"(?:\d{1,9}+|\{\d{1,9}+(?:,\d{1,9}+)*+\})"
+_ORDER = re.compile(rf"(?:{_ENTRY}(?:,{_ENTRY})*+)?", re.ASCII)
 _Line = tuple[int, str]
 
 
@@ -30,14 +29,15 @@ def read(text: str) -> Draft:
         names, voters = _header([line for line in lines if line[1].startswith("#")])
         orders = [(number, *line.partition(":")[::2]) for number, line in body]
     within_limit(len(orders) * len(names), MAX_CELLS, "places in ballots")
-    numbers = np.array(sorted(names))
-    matrix, counts = np.full((len(orders), len(names)), ABSENT, np.int16), []
-    for ranks, (number, count, order) in zip(matrix, orders, strict=True):
+    counts, compact = [], []
+    for number, count, order in orders:
         try:
             counts.append(whole(count))
-            _place(order, numbers, ranks)
+            compact.append(_compact(order))
         except InputError as error:
             raise InputError(f"line {number}: {error}") from None
+    numbers = np.array(sorted(names))
+    matrix = _ranks(compact, numbers, [number for number, _, _ in orders])
     if voters is not None and voters != sum(counts):
         raise InputError(f"the header has {voters:,} voters, but the rows have {sum(counts):,}. Mend one of them.")
     repeated = Counter(names.values())
@@ -50,10 +50,10 @@ def _header(lines: list[_Line]) -> tuple[dict[int, str], int | None]:
     names, stated = {}, {}
     for number, line in lines:
         key, _, value = line[1:].partition(":")
-        key = key.strip().upper()
+        key = " ".join(key.upper().split())
         try:
             if key.startswith("ALTERNATIVE NAME"):
-                names[whole(key[16:])] = value.strip() or key[16:].strip()
+                names[whole(key[16:])] = " ".join(value.split()) or key[16:].strip()
             elif key in ("NUMBER ALTERNATIVES", "NUMBER VOTERS"):
                 stated[key] = whole(value)
         except InputError as error:
@@ -76,26 +76,44 @@ def _before_2022(lines: list[_Line]) -> tuple[dict[int, str], int, list[tuple[in
     names = {}
     for number, key, name in cells[:count]:
         with located(f"line {number}"):
+            if whole(key) in names:
+                raise InputError(f"two alternatives have the number {key}.")
             names[whole(key)] = name.strip() or key
     with located(f"line {cells[count][0]}"):
         return names, whole(cells[count][1]), cells[count + 1 :]
 
 
-def _place(order: str, numbers: Indices, ranks: Indices) -> None:
-    """Fill in the ranks of one order."""
-    compact = re.sub(r"\s*([{},])\s*", r"\1", order.strip()) if " " in order.strip() else order.strip()
+def _compact(order: str) -> str:
+    """A well-formed order, with no space and no empty entry."""
+    compact = order.strip()
+    if _ORDER.fullmatch(compact):
+        return compact
+    compact = re.sub(r" ?([{},]) ?", r"\1", " ".join(compact.split()))
+    compact = re.sub(r",?\{\}", "", compact).removeprefix(",").removesuffix(",")
     if not _ORDER.fullmatch(compact):
-        raise InputError(f"{excerpt(order)} is no order. Write numbers, with ties in braces: 1,{{2,3}},4.")
-    if "{" in compact:
-        groups = [group.strip("{}").split(",") for group in re.findall(r"\{[^}]+\}|\d+", compact.replace("{}", ""))]
-        listed = np.array([key for group in groups for key in group], np.int64)
-        places = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
-    else:
-        listed = np.fromstring(compact.rstrip(","), np.int64, sep=",") if compact else np.zeros(0, np.int64)
-        places = np.arange(len(listed))
-    positions = numbers.searchsorted(listed) % len(numbers)
-    if (strangers := numbers[positions] != listed).any():
-        raise InputError(f"the header has no alternative {listed[strangers][0]}.")
-    ranks[positions] = places
-    if np.count_nonzero(ranks != ABSENT) < len(listed):
-        raise InputError(f"alternative {numbers[np.bincount(positions).argmax()]} is ranked twice.")
+        raise InputError(f"{excerpt(order.strip())} is no order. Write numbers, with ties in braces: 1,{{2,3}},4.")
+    return compact
+
+
+def _ranks(orders: list[str], numbers: Indices, lines: list[int]) -> Indices:
+    """The ranks in all the orders at once."""
+    matrix = np.full((len(orders), len(numbers)), ABSENT, np.int16)
+    lengths = np.array([order.count(",") + bool(order) for order in orders], np.int64)
+    if not (text := ",".join(filter(None, orders))):
+        return matrix
+    listed = np.fromstring(text.replace("{", "").replace("}", ""), np.int64, sep=",")
+    places = np.arange(len(listed))
+    if "{" in text:
+        characters = np.frombuffer(text.encode(), np.uint8)
+        inside = np.logical_xor.accumulate(characters >= ord("{"))
+        places[1:] = np.cumsum(~inside[characters == ord(",")])
+    voters = np.repeat(np.arange(len(orders)), lengths)
+    consecutive = numbers[-1] - numbers[0] == len(numbers) - 1
+    positions = (listed - numbers[0] if consecutive else numbers.searchsorted(listed)).clip(0, len(numbers) - 1)
+    for entry in np.flatnonzero(numbers[positions] != listed)[:1].tolist():
+        raise InputError(f"line {lines[voters[entry]]}: the header has no alternative {listed[entry]}.")
+    matrix[voters, positions] = places - places[offsets(lengths)[voters]]
+    for voter in np.flatnonzero((matrix != ABSENT).sum(1) < lengths)[:1].tolist():
+        repeated = numbers[np.bincount(positions[voters == voter]).argmax()]
+        raise InputError(f"line {lines[voter]}: alternative {repeated} is ranked twice.")
+    return matrix

@@ -1,28 +1,30 @@
 """Results, tables and profiles to files, by the file's extension."""
 
-import io
 import json
-import re
+import os
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ja_solver.errors import InputError, excerpt, suggestion, within_limit
-from ja_solver.exact import plain, spell
-from ja_solver.formats.files import FilePath, check_writable, suffix, write_text, writing
+from ja_solver.errors import InputError, excerpt, suggestion
+from ja_solver.exact import plain
+from ja_solver.formats.files import FilePath, check_writable, suffix, write_bytes, write_text
 from ja_solver.model import Profile
 from ja_solver.report import Report, Reportable, Table
 from ja_solver.rules import ScoringRule, get_rule
 
+if TYPE_CHECKING:
+    import polars as pl
+
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet")
 RESULT_SUFFIXES = (*TABLE_SUFFIXES, ".json", ".txt", ".html", ".tex")
 PROFILE_SUFFIXES = (".toml", ".cnf", ".wcnf")
-# Text that a spreadsheet would run as a formula. A signed number or a lone sign is harmless.
-_RUNNABLE = re.compile(r"(?![+-][\d.]*$)'*[=+@-]")
 
 
 def check_output(path: FilePath, suffixes: Sequence[str] = RESULT_SUFFIXES) -> None:
     """Refuse a file that could not be saved. Call it before long work."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"{excerpt(path)} is not the name of a file.")
     if suffix(path) not in suffixes:
         raise InputError(f"cannot save as {excerpt(suffix(path) or path)}. {suggestion(suffix(path), suffixes)}")
     check_writable(path)
@@ -38,9 +40,17 @@ def _jsonable(value: Any) -> Any:
 
 
 def save(result: Reportable, path: FilePath) -> None:
-    """Save a result's table as a spreadsheet, its keys as JSON, or its report as text, HTML or LaTeX."""
+    """Save a result's table as a spreadsheet, its keys as JSON, or its report as text, HTML or LaTeX.
+
+    A result with a large table can offer it through a method `frame`, which gives the arguments of `save_frame`.
+    """
+    if not isinstance(result, Reportable):
+        raise InputError(f"{excerpt(result)} is no result. To save a profile, use convert().")
     check_output(path)
-    if suffix(path) in TABLE_SUFFIXES:
+    if suffix(path) in TABLE_SUFFIXES and hasattr(result, "frame"):
+        header, columns = result.frame()
+        save_frame(header, columns, path)
+    elif suffix(path) in TABLE_SUFFIXES:
         save_table(result.table(), path)
     else:
         write_text(path, (to_json(result) if suffix(path) == ".json" else _rendered(result.report(), path)) + "\n")
@@ -54,59 +64,36 @@ def _rendered(report: Report, path: FilePath) -> str:
 
 def save_table(table: Table, path: FilePath) -> None:
     """Save a table so that `read_table` gives its text back, and no spreadsheet runs any of it."""
+    from ja_solver.formats import spreadsheets
+
     check_output(path, TABLE_SUFFIXES)
-    if suffix(path) in (".csv", ".tsv"):
-        import csv
-
-        text = io.StringIO()
-        writer = csv.writer(text, delimiter="," if suffix(path) == ".csv" else "\t", lineterminator="\n")
-        writer.writerows(map(_guarded, row) for row in (table.header, *table.rows))
-        write_text(path, text.getvalue())
-        return
-    rows = [[plain(cell) if isinstance(cell, Fraction) else cell for cell in row] for row in table.rows]
-    with writing(path) as draft:
-        if suffix(path) == ".xlsx":
-            _workbook([list(map(str, table.header)), *rows], draft)
-        else:
-            import polars as pl
-
-            columns = [[row[at] for row in rows] for at in range(len(table.header))]
-            names = _unique(list(map(str, table.header)))
-            pl.DataFrame([pl.Series(*named, strict=False) for named in zip(names, columns, strict=True)]).write_parquet(
-                draft
-            )
+    header = list(map(str, table.header))
+    if suffix(path) == ".xlsx":
+        write_bytes(path, spreadsheets.workbook(header, table.rows, len(table.rows)))
+    else:
+        save_frame(header, spreadsheets.as_columns(table, typed=suffix(path) == ".parquet"), path)
 
 
-def _unique(names: list[str]) -> list[str]:
-    return names if len(set(names)) == len(names) else [f"{name} ({at})" for at, name in enumerate(names, 1)]
+def save_frame(header: Sequence[str], columns: Sequence["pl.Series"], path: FilePath) -> None:
+    """Like `save_table`, for polars columns of any size."""
+    from ja_solver.formats import spreadsheets
 
-
-def _guarded(cell: object) -> object:
-    if isinstance(cell, str):
-        return "'" + cell if _RUNNABLE.match(cell) else cell
-    return spell(cell) if isinstance(cell, Fraction) else cell
-
-
-def _workbook(rows: Sequence[Sequence[object]], path: FilePath) -> None:
-    import xlsxwriter
-
-    within_limit(len(rows), 1_048_576, "rows in a workbook")
-    within_limit(len(rows[0]), 16_384, "columns in a workbook")
-    with xlsxwriter.Workbook(path, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
-        sheet = book.add_worksheet()
-        for number, row in enumerate(rows):
-            for column, cell in enumerate(row):
-                if isinstance(cell, str):
-                    within_limit(len(cell), 32_767, "characters in a workbook's cell")
-                    sheet.write_string(number, column, cell)
-                elif cell is not None:
-                    sheet.write(number, column, cell)
+    check_output(path, TABLE_SUFFIXES)
+    if suffix(path) == ".xlsx":
+        data = spreadsheets.workbook(header, zip(*columns, strict=True), max(map(len, columns), default=0))
+    elif suffix(path) == ".parquet":
+        data = spreadsheets.parquet(header, columns)
+    else:
+        data = spreadsheets.delimited(header, columns, "," if suffix(path) == ".csv" else "\t")
+    write_bytes(path, data)
 
 
 def convert(profile: Profile, path: FilePath, rule: str = "kemeny", title: str = "") -> None:
     """Save a profile as a scenario, its outcome's constraints as CNF, or a scoring rule's problem as WCNF."""
     from ja_solver.formats import dimacs, scenario
 
+    if not isinstance(profile, Profile):
+        raise InputError(f"{excerpt(profile)} is not a Profile. Make one, or read one with load().")
     check_output(path, PROFILE_SUFFIXES)
     if suffix(path) == ".toml":
         write_text(path, scenario.write(profile, title))

@@ -20,30 +20,38 @@ _OWN_KEYS = ("ballots", "weights", "unranked", "title", "description", "version"
 def read(path: FilePath) -> Draft:
     """The scenario in a file. Where `ballots` names a table, the draft's ballots are its path."""
     keys = read_toml(path)
-    if (version := keys.get("version", VERSION)) != VERSION:
+    if not keys:
+        raise InputError("it is empty.")
+    if str(version := keys.get("version", VERSION)) != str(VERSION):
         raise InputError(f"it has format version {version}, and this program reads version {VERSION}. Upgrade it.")
     for key in keys:
         if key not in (*KEYS, *_OWN_KEYS):
             raise unknown("key", key, (*KEYS, *_OWN_KEYS))
-    if isinstance(keys.get("costs"), str):
-        from ja_solver.formats.ballot_tables import read_costs
+    _refuse_misplaced_keys(keys)
+    tables = named_tables(path, keys)
+    if "costs" in tables:
+        from ja_solver.formats.costs import read_costs
 
-        with located(table := Path(path).parent / keys["costs"]):
-            keys["costs"] = read_costs(table)
+        with located(tables["costs"]):
+            keys["costs"] = read_costs(tables["costs"])
     if isinstance(keys.get("costs"), dict) and not keys.keys() & {"issues", "alternatives", "elements"}:
         keys["issues"] = list(map(quote, keys["costs"]))
-    ballots = keys.get("ballots", ())
-    _refuse_misplaced_keys(keys)
     agenda = Agenda.from_keys({key: value for key, value in keys.items() if key in KEYS})
-    ballots = Path(path).parent / ballots if isinstance(ballots, str) else ballots
-    return Draft(agenda, ballots, keys.get("weights"), unranked=keys.get("unranked", "last"))
+    ballots = tables.get("ballots", keys.get("ballots", ()))
+    return Draft(agenda, ballots, keys.get("weights"), unranked=keys.get("unranked"))
+
+
+def named_tables(path: FilePath, keys: dict[str, Any]) -> dict[str, Path]:
+    """The files that a scenario's keys name, which are relative to its folder."""
+    return {key: Path(path).parent / keys[key] for key in ("costs", "ballots") if isinstance(keys.get(key), str)}
 
 
 def _refuse_misplaced_keys(keys: dict[str, Any]) -> None:
     """In TOML, a key typed below a table's header lands in that table."""
     for name, table in keys.items():
         for key in table if isinstance(table, dict) else ():
-            if key in KEYS and isinstance(table[key], list):
+            lost_budget = key == "budget" and "costs" in keys and key not in keys
+            if lost_budget or (key in KEYS and isinstance(table[key], list)):
                 raise InputError(f"{key} stands inside [{name}]. Move it above the first [table].")
 
 

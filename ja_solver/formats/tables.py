@@ -1,10 +1,9 @@
 """The one reader of tables: delimited text, Excel, Parquet, pandas or polars frames, and rows."""
 
 import os
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,24 +11,25 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ja_solver.errors import InputError, excerpt, listing, located, suggestion
-from ja_solver.exact import Integers, fraction, to_integers
+from ja_solver.exact import Scaled, fraction, narrow, to_integers
 from ja_solver.formats.files import suffix
-from ja_solver.formats.grids import columns_of, parquet, text_grids
-from ja_solver.model.names import loose
+from ja_solver.formats.grids import Grid, columns_of, parquet, text_grids
+from ja_solver.formats.margins import header_row, heading, is_summary, is_units, matches, sums_up
+from ja_solver.formats.numerals import Ambiguous, plain_numerals
+
+__all__ = ["Sheet", "heading", "read_table"]
 
 _HEADER_WITHIN = 30
+# Columns are stacked up to this many cells, because a call for each would make a wide table crawl.
+_STACK = 1 << 20
+_SUMS_CHECKED = 50
 # The apostrophe that keeps a spreadsheet from running a cell as a formula.
-_GUARDED = r"^'('*[=+@-])"
-
-
-def heading(name: object) -> str:
-    """A column's name without what people vary: case, spaces, hyphens and underscores."""
-    return re.sub(r"[\s_-]", "", loose(name))
+_GUARDED = r"^'('*\s*[=+@-])"
 
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """A table without its title, empty rows and stray spaces. Columns are known by their positions.
+    """A table without its title, empty rows, totals and stray spaces. Columns are known by their positions.
 
     Cells from text files and workbooks are strings; those of frames keep their types. Only an empty cell is null.
     """
@@ -39,15 +39,25 @@ class Sheet:
     # For each row, its number in the source.
     rows: NDArray[np.int64]
     notes: tuple[str, ...] = ()
+    # The cells above the header.
+    title: tuple[str, ...] = ()
+    separator: str = ""
 
     def __len__(self) -> int:
         return len(self.rows)
 
+    @cached_property
+    def _by_heading(self) -> dict[str, list[int]]:
+        columns: dict[str, list[int]] = {}
+        for column, title in enumerate(self.header):
+            columns.setdefault(heading(title), []).append(column)
+        return columns
+
     def find(self, *names: str) -> int | None:
         """The column with the first of these names that the header has."""
         for name in names:
-            exact = [column for column, title in enumerate(self.header) if title == name]
-            found = exact or [column for column, title in enumerate(self.header) if heading(title) == heading(name)]
+            alike = self._by_heading.get(heading(name), [])
+            found = [column for column in alike if self.header[column] == name] or alike
             if len(found) > 1:
                 raise InputError(f"{len(found)} columns are called {excerpt(name)}. Rename all but one.")
             if found:
@@ -58,16 +68,24 @@ class Sheet:
         """Like `find`, with an error where there is none."""
         if (column := self.find(*names)) is None:
             others = f" (or {listing(names[1:])})" if names[1:] else ""
-            raise InputError(f"there is no column {excerpt(names[0])}{others}. {suggestion(names[0], self.header)}")
+            hint = suggestion(names[0], filter(None, self.header))
+            raise InputError(f"there is no column {excerpt(names[0])}{others}. {hint}")
         return column
+
+    def column_name(self, column: int) -> str:
+        """A column's name or number, for a message."""
+        return f"column {excerpt(self.header[column]) if self.header[column] else column + 1}"
 
     def where(self, row: int, column: int) -> str:
         """A cell's place, for a message."""
-        return f"row {self.rows[row]}, column {excerpt(self.header[column]) if self.header[column] else column + 1}"
+        return f"row {self.rows[row]}, {self.column_name(column)}"
 
     def text(self, column: int) -> pl.Series:
-        """A column as strings."""
-        return self.columns[column].cast(pl.String)
+        """A column as strings. A cell that is a list is joined by semicolons."""
+        cells = self.columns[column]
+        if cells.dtype == pl.String:
+            return cells
+        return cells.list.join(";") if cells.dtype == pl.List else cells.cast(pl.String)
 
     def filled(self, column: int) -> pl.Series:
         """A column in which an empty cell is an error."""
@@ -75,27 +93,29 @@ class Sheet:
             raise InputError(f"{self.where(cells.is_null().arg_true()[0], column)} is empty. Fill it in.")
         return cells
 
-    def numerals(self, column: int) -> pl.Series:
-        """A column's text, with numbers spelt as programs spell them: a decimal point and no separators."""
-        cells = self.text(column)
-        if not cells.str.contains(r"[,'’\s−]").any():
-            return cells
-        cells = cells.str.replace("−", "-").str.replace_all(r"(\d)['’\s](\d{3})", "${1}${2}")
-        with_comma = cells.filter(cells.str.contains(r"^[+-]?[\d.]*,[\d.,]+([eE][+-]?\d+|\s?%)?$"))
-        thousands = with_comma.str.contains(r"^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$")
-        if with_comma.is_empty():
-            return cells
-        if not thousands.all():
-            return cells.str.replace_all(r"(\d)\.(\d{3})\b", "${1}${2}").str.replace(
-                r"^([+-]?\d*),(\d+\S*)$", "${1}.${2}"
-            )
-        if not (with_comma.str.contains(",.*[,.]").any() or cells.str.contains(r"^[+-]?\d*\.\d+$").any()):
-            row = (cells == with_comma[0]).arg_true()[0]
+    def coded(self, columns: Sequence[int]) -> Iterator[tuple[list[str | None], NDArray[Any]]]:
+        """For one batch of the columns after another: its distinct texts, and each cell's index among them.
+
+        The indices have a row for each column. An empty cell's text is None.
+        """
+        for count, cells in _stacks([self.text(column) for column in columns]):
+            texts = cells.drop_nulls().unique(maintain_order=True)
+            codes = cells.cast(pl.Enum(texts)).to_physical().fill_null(len(texts))
+            yield [*texts.to_list(), None], codes.to_numpy().reshape(count, len(self))
+
+    def numerals(self, column: int, *, wary: bool = False) -> pl.Series:
+        """A column's text, with numbers spelt as programs spell them: a decimal point and no separators.
+
+        If `wary`, `1.200` in a file with semicolons is refused as well as `1,200`, unless other cells settle it.
+        """
+        try:
+            return plain_numerals(self.text(column), continental=wary and self.separator == ";")
+        except Ambiguous as doubt:
+            cell = self.columns[column][doubt.row]
             raise InputError(
-                f"{self.where(row, column)}: the comma in {excerpt(with_comma[0])} may mark decimals or thousands. "
-                "Write a decimal point, or no separator."
-            )
-        return cells.str.replace_all(r"(\d),(\d{3})", "${1}${2}")
+                f"{self.where(doubt.row, column)}: the {'comma' if ',' in cell else 'point'} in {excerpt(cell)} may "
+                "mark decimals or thousands. Leave out separators of thousands, or give decimals a fourth digit."
+            ) from None
 
     def floats(self, column: int) -> pl.Series:
         """A column as numbers, with null for each cell that is no finite number."""
@@ -113,23 +133,27 @@ class Sheet:
             raise InputError(f"{self.where(wrong[0], column)}: {excerpt(self.columns[column][wrong[0]])} is no number.")
         return numbers.to_numpy()
 
-    def exact(self, column: int) -> tuple[Integers, Fraction]:
+    def exact(self, column: int) -> Scaled:
         """A full column of numbers exactly as written, as integers and their unit."""
         self.filled(column)
-        cells = self.numerals(column)
+        cells = self.numerals(column, wary=True)
         if not (whole := cells.cast(pl.Int64, strict=False)).has_nulls():
             return to_integers(whole.to_numpy())
-        written, values = cells.to_list(), {}
-        for row, cell in enumerate(written):
-            if cell not in values:
+        distinct = cells.unique(maintain_order=True)
+        try:
+            counts, unit = to_integers(distinct.to_list())
+        except InputError:
+            for row in cells.arg_unique():
                 with located(self.where(row, column)):
-                    values[cell] = fraction(cell)
-        return to_integers([values[cell] for cell in written])
+                    fraction(cells[row])
+            raise
+        return Scaled(narrow(counts[cells.cast(pl.Enum(distinct)).to_physical().to_numpy()]), unit)
 
     def take(self, rows: NDArray[Any]) -> "Sheet":
         """The rows with these positions, or under this mask."""
         chosen = np.flatnonzero(rows) if rows.dtype == bool else rows
-        return replace(self, columns=[column.gather(chosen) for column in self.columns], rows=self.rows[chosen])
+        positions = pl.Series(chosen, dtype=pl.get_index_type())
+        return replace(self, columns=[column.gather(positions) for column in self.columns], rows=self.rows[chosen])
 
     def headless(self) -> "Sheet":
         """The table of a file that turns out to have no header."""
@@ -137,8 +161,8 @@ class Sheet:
             pl.concat([pl.Series([title or None], dtype=pl.String), self.text(at).alias("")])
             for at, title in enumerate(self.header)
         ]
-        first = self.rows[0] - 1 if len(self) else 1
-        return Sheet([""] * len(columns), columns, np.insert(self.rows, 0, first), self.notes)
+        rows = np.insert(self.rows, 0, self.rows[0] - 1 if len(self) else 1)
+        return replace(self, header=[""] * len(columns), columns=columns, rows=rows)
 
 
 def read_table(source: Any, expect: Iterable[str] = (), *, protect: bool = True) -> Sheet:
@@ -154,66 +178,105 @@ def read_table(source: Any, expect: Iterable[str] = (), *, protect: bool = True)
     if suffix(source) == ".parquet":
         return _of_frame(columns_of(parquet(source, protect), ()))
     expected = set(map(heading, expect))
-    sheets = {
-        name: sheet for name, grid in text_grids(source, protect) if (sheet := _of_grid(grid, expected)) is not None
-    }
+    grids = text_grids(source, protect)
+    sheets = {grid.name: sheet for grid in grids if (sheet := _of_grid(grid, expected)) is not None}
     if not sheets:
         raise InputError("it is empty.")
-    name = max(sheets, key=lambda name: (_matches(sheets[name].header, expected), len(sheets[name].header) > 1))
+    name = max(sheets, key=lambda name: (matches(sheets[name].header, expected), len(sheets[name].header) > 1))
     notes = (f"Read the sheet {excerpt(name)}, of {listing(list(sheets))}.",) if len(sheets) > 1 else ()
-    return replace(sheets[name], notes=notes)
+    return replace(sheets[name], notes=(*notes, *sheets[name].notes))
 
 
-def _matches(cells: Iterable[str | None], expected: set[str]) -> int:
-    return len(expected & {heading(cell) for cell in cells if cell})
+def _stacks(columns: Sequence[pl.Series]) -> Iterator[tuple[int, pl.Series]]:
+    """Batches of text columns end to end, each with its number of columns."""
+    step = max(1, _STACK // max(1, len(columns[0]))) if columns else 1
+    for start in range(0, len(columns), step):
+        batch = columns[start : start + step]
+        yield len(batch), pl.concat(batch, rechunk=len(batch) > 1)
 
 
-def _tidy(frame: pl.DataFrame) -> tuple[pl.DataFrame, NDArray[np.int64]]:
-    """The frame without stray spaces and empty rows, and the positions of the rows that are left."""
-    text = pl.col(pl.String).str.strip_chars()
-    frame = frame.with_columns(pl.when(text != "").then(text))
-    if not frame.width or not all(column.has_nulls() for column in frame):
-        return frame, np.arange(frame.height)
-    kept = frame.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
-    return frame.filter(kept), np.flatnonzero(kept.to_numpy())
+def _cleaned(columns: Sequence[pl.Series], unguard: bool) -> Iterator[pl.Series]:
+    """Text columns without stray spaces, and with null for an empty cell."""
+    for count, cells in _stacks(columns):
+        few = cells.head(1000).n_unique() < 100
+        if (cells.unique() if few else cells).str.contains(r"^[\s']|\s$|^$").any():
+            cells = cells.str.strip_chars()
+            cells = cells.str.replace(_GUARDED, "${1}") if unguard else cells
+            cells = cells.set((cells == "").fill_null(False), None)
+        height = len(cells) // count
+        yield from (cells.slice(at * height, height) for at in range(count))
 
 
-def _of_frame(columns: list[tuple[str, pl.Series]]) -> Sheet:
-    frame = pl.DataFrame({str(number): column for number, (_, column) in enumerate(columns)})
-    frame = frame.with_columns(
-        pl.col(pl.Categorical, pl.Enum).cast(pl.String), pl.col(pl.Float32, pl.Float64).fill_nan(None)
-    )
-    frame, rows = _tidy(frame)
-    return Sheet([name.strip() for name, _ in columns], frame.get_columns(), rows + 1)
+def _without_empty_rows(columns: list[pl.Series]) -> tuple[list[pl.Series], NDArray[np.int64]]:
+    """The columns, and the positions of the rows that are left."""
+    height = len(columns[0]) if columns else 0
+    empty = np.ones(height, bool)
+    for column in sorted(columns, key=pl.Series.null_count):
+        empty &= column.is_null().to_numpy()
+        if not empty.any():
+            return columns, np.arange(height)
+    kept = pl.Series(~empty)
+    return [column.filter(kept) for column in columns], np.flatnonzero(~empty)
 
 
-def _of_grid(grid: pl.DataFrame, expected: set[str]) -> Sheet | None:
-    grid, rows = _tidy(grid)
-    if grid.is_empty():
+def _of_frame(named: list[tuple[str, pl.Series]]) -> Sheet:
+    columns = [column for _, column in named]
+    texts = [at for at, column in enumerate(columns) if column.dtype == pl.String]
+    for at, column in zip(texts, _cleaned([columns[at] for at in texts], unguard=False), strict=True):
+        columns[at] = column
+    columns, rows = _without_empty_rows([column.alias(str(at)) for at, column in enumerate(columns)])
+    return Sheet([name.strip() for name, _ in named], columns, rows + 1)
+
+
+def _of_grid(grid: Grid, expected: set[str]) -> Sheet | None:
+    cleaned = _cleaned(grid.cells.get_columns(), unguard=True)
+    columns, rows = _without_empty_rows([column.alias(str(at)) for at, column in enumerate(cleaned)])
+    if not len(rows):
         return None
-    guarded = grid.select(pl.all().str.starts_with("'").any()).row(0)
-    grid = grid.with_columns(
-        pl.col(name).str.replace(_GUARDED, "${1}") for name, is_so in zip(grid.columns, guarded, strict=True) if is_so
-    )
-    top = _header_row(grid.head(_HEADER_WITHIN).rows(), expected)
-    header, body = grid.row(top), grid.slice(top + 1)
-    used = [at for at, column in enumerate(body) if header[at] or column.null_count() < len(column)]
-    sheet = Sheet([header[at] or "" for at in used], [body.to_series(at) for at in used], rows[top + 1 :] + 1)
-    if len(used) > 1 and not sheet.header[-1] and any(sheet.header[1:]) and sheet.columns[-1].has_nulls():
-        row = sheet.rows[sheet.columns[-1].is_not_null().arg_true()[0]]
+    head = list(zip(*(column.head(_HEADER_WITHIN).to_list() for column in columns), strict=True))
+    top = header_row(head, rows[: len(head)].tolist(), expected)
+    notes = []
+    if any(sum(map(bool, row)) > 1 for row in head[:top]):
+        notes.append(f"The header is row {rows[top] + 1}; the rows above it are skipped.")
+    start = top + 1
+    if start + 1 < len(rows) and start < len(head) and len(columns) > 1 and is_units(head[start]):
+        notes.append(f"Row {rows[start] + 1} has only dashes or units, and is skipped.")
+        start += 1
+    body = [(title or "", column.slice(start)) for title, column in zip(head[top], columns, strict=True)]
+    used = [(title, column) for title, column in body if title or column.null_count() < len(column)]
+    title = tuple(cell for row in head[:top] for cell in row if cell)
+    header, columns = [title for title, _ in used], [column for _, column in used]
+    sheet = Sheet(header, columns, rows[start:] + 1, tuple(notes), title, grid.separator)
+    if not header[-1] and any(header[1:]) and columns[-1].has_nulls():
+        row = sheet.rows[columns[-1].is_not_null().arg_true()[0]]
         raise InputError(f"row {row} has more cells than the header. Quote any cell that contains the separator.")
-    return sheet
+    return _without_totals(sheet)
 
 
-def _header_row(rows: list[tuple[str | None, ...]], expected: set[str]) -> int:
-    """The first row that is about as wide as the table. Expected names can overrule that."""
-    widths = [sum(cell is not None for cell in row) for row in rows]
-    widest = max(widths)
-    first = next(number for number, width in enumerate(widths) if 2 * width > widest or width == widest - 1 > 1)
-    if widest == 2 and first and rows[first - 1][0] is None:
-        first -= 1
-    scores = [_matches(row, expected) for row in rows]
-    named = scores.index(max(scores))
-    # One expected name may be an ordinary cell, unless only a narrower title stands above it.
-    below_title = all(width == 1 or width < widths[named] for width in widths[:named]) and named <= first + 2
-    return named if scores[named] > scores[first] and (scores[named] > 1 or below_title) else first
+def _without_totals(sheet: Sheet) -> Sheet:
+    """The sheet without its last rows, where their names and their numbers both show them to be totals or means."""
+    end = len(sheet)
+    columns = range(min(len(sheet.columns), _SUMS_CHECKED))
+    while end > max(2, len(sheet) - 3) and is_summary(_first_cell(sheet, end - 1, columns)):
+        end -= 1
+    if end == len(sheet):
+        return sheet
+    values = np.array([sheet.floats(column).to_numpy() for column in columns]).T
+    data = len(sheet)
+    while data > end and any(sums_up(values[data - 1], values[:above]) for above in range(end, data)):
+        data -= 1
+    notes = [
+        f"Row {sheet.rows[row]}, {excerpt(_first_cell(sheet, row, columns))}, "
+        + (
+            "is read as data: it does not sum up the rows above."
+            if row < data
+            else "sums up the others, and is skipped."
+        )
+        for row in range(end, len(sheet))
+        if not np.isnan(values[row]).all()
+    ]
+    return replace(sheet.take(np.arange(data)), notes=(*sheet.notes, *notes))
+
+
+def _first_cell(sheet: Sheet, row: int, columns: range) -> object:
+    return next(filter(None, (sheet.columns[column][row] for column in columns)), "")

@@ -15,6 +15,12 @@ class Circuit:
         self.clauses: list[list[int]] = []
         self._gates: dict[tuple[object, ...], int] = {}
 
+    def copy(self) -> "Circuit":
+        """A circuit that can grow without changing this one."""
+        other = Circuit(self.variables)
+        other.clauses, other._gates = list(self.clauses), dict(self._gates)
+        return other
+
     def variable(self) -> int:
         """A new variable."""
         self.variables += 1

@@ -12,6 +12,8 @@ _OPPOSITE = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">=": "<", ">": "<="}
 
 def encode(circuit: Circuit, formula: Formula, literal_of: Callable[[Atom], int]) -> int:
     """The literal that is true exactly when the formula is."""
+    if isinstance(formula.detail, Atom):
+        return literal_of(formula.detail)
 
     def gate(node: Formula, inputs: list[int]) -> int:
         if isinstance(node.detail, Atom):

@@ -10,12 +10,16 @@ from typing import Literal, NamedTuple, TypeVar
 from ja_solver.errors import InputError
 
 MAX_DEPTH = 1000
+# Solvers that compute in floating point are exact below this.
+MAX_TOTAL = 2**53
+TOO_DEEP = f"the formula is nested more than {MAX_DEPTH:,} deep. Name a part as a helper."
 
 _T = TypeVar("_T")
 Connective = Literal["atom", "true", "false", "not", "and", "or", "xor", "implies", "iff", "linear"]
 
-_LETTER = r"[A-Za-z_]|[^\x00-\x7f\s¬∧∨⊕→↔⇒⇔≤≥≠·×−⊤⊥“”‘’]"
-NAME_PATTERN = rf"(?:{_LETTER})(?:{_LETTER}|[0-9.'])*"
+_FOREIGN = r"[^\x00-\x7f\s¬∧∨⊕→↔⇒⇔≤≥≠·×−⊤⊥“”‘’]"
+NAME_PATTERN = rf"(?:[A-Za-z_]|{_FOREIGN})(?:[A-Za-z_0-9.']++|{_FOREIGN})*+"
+_NAME = re.compile(NAME_PATTERN)
 KEYWORDS = frozenset({"not", "and", "xor", "or", "implies", "iff", "true", "false"})
 COMPARISONS: dict[str, Callable[[int, int], bool]] = {
     "<": operator.lt,
@@ -30,7 +34,7 @@ _SIGNS = {"and": " & ", "or": " | ", "xor": " ^ ", "implies": " -> ", "iff": " <
 
 def is_name(text: str) -> bool:
     """Whether the text can stand in a formula without quotes."""
-    return re.fullmatch(NAME_PATTERN, text) is not None and text.lower() not in KEYWORDS
+    return _NAME.fullmatch(text) is not None and text.lower() not in KEYWORDS
 
 
 def quote(name: str) -> str:
@@ -66,9 +70,9 @@ class Formula:
         self.connective = connective
         self.operands = operands
         self.detail = detail
-        self.depth: int = 1 + max([operand.depth for operand in operands], default=0)
+        self.depth: int = 1 + max([operand.depth for operand in operands]) if operands else 1
         if self.depth > MAX_DEPTH:
-            raise InputError(f"the formula is nested more than {MAX_DEPTH:,} deep. Name a part as a helper.")
+            raise InputError(TOO_DEEP)
 
     def nodes(self) -> Iterator["Formula"]:
         """Every distinct subformula, operands first, from left to right."""
@@ -117,7 +121,7 @@ def comparison(terms: Terms, relation: str) -> Formula:
     scale = math.lcm(*(weight.denominator for weight, _ in terms))
     weights = tuple(int(weight * scale) for weight, operand in terms if operand)
     bound = -sum(int(weight * scale) for weight, operand in terms if not operand)
-    if sum(map(abs, weights)) + abs(bound) >= 2**53:
+    if sum(map(abs, weights)) + abs(bound) >= MAX_TOTAL:
         raise InputError("the numbers of a comparison, scaled to integers, must total less than 2^53.")
     operands = (operand for _, operand in terms if operand)
     return Formula("linear", *operands, detail=Comparison(weights, relation, bound))
@@ -125,7 +129,7 @@ def comparison(terms: Terms, relation: str) -> Formula:
 
 def _write(node: Formula, texts: list[str]) -> str:
     parts = [
-        text if operand.connective == "not" or not operand.operands else f"({text})"
+        text if operand.connective in ("not", "atom", "true", "false") else f"({text})"
         for operand, text in zip(node.operands, texts, strict=True)
     ]
     if isinstance(node.detail, Atom):

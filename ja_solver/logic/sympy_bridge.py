@@ -4,6 +4,7 @@ from itertools import pairwise
 from typing import Any
 
 import sympy
+from sympy.logic.boolalg import BooleanFunction
 
 from ja_solver.errors import InputError, excerpt
 from ja_solver.exact import fraction
@@ -26,7 +27,7 @@ def from_sympy(expression: Any) -> Formula:
     stack = [expression]
     while stack:
         node = stack[-1]
-        operands = () if node.is_Relational else node.args
+        operands = node.args if isinstance(node, BooleanFunction) else ()
         if waiting := [operand for operand in operands if operand not in formulas]:
             stack += waiting
         else:
@@ -46,6 +47,9 @@ def _convert(node: Any, operands: list[Formula]) -> Formula:
         return Formula("and", Formula("implies", test, then), Formula("or", test, otherwise))
     if type(node) in _BY_CLASS:
         return Formula(_BY_CLASS[type(node)], *operands)
+    if node.is_Relational and not all(isinstance(side, sympy.Expr) for side in node.args):
+        # Eq and Ne also compare two Boolean expressions.
+        return Formula("iff" if node.rel_op == "==" else "xor", *map(from_sympy, node.args))
     if node.is_Relational:
         parts = sympy.expand(node.lhs - node.rhs).as_coefficients_dict().items()
         if all(part == 1 or part.is_Symbol for part, _ in parts):

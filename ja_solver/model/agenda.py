@@ -1,31 +1,36 @@
 """The issues to be judged, and the logic that connects them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from fractions import Fraction
 from functools import cached_property
-from graphlib import CycleError, TopologicalSorter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from ja_solver.errors import InputError, excerpt, listing, located, plural, suggestion, unknown, within_limit
 from ja_solver.exact import fraction, spell, to_integers
-from ja_solver.logic import Atom, Circuit, Formula, as_formula, encode, linear_row, parse
-from ja_solver.logic.formula import atom, is_name
+from ja_solver.logic import Atom, Circuit, Formula, as_formula, encode, linear_row
+from ja_solver.logic.formula import MAX_TOTAL, atom
+from ja_solver.model.ballots import Ballots
+from ja_solver.model.issues import Issues, as_written, declare, is_atom, label, label_of, several, spelt
 from ja_solver.model.judgments import BOTH
 from ja_solver.model.names import Names
 from ja_solver.model.quota import Quota
 from ja_solver.model.theory import Scope, Theory, normal_clauses
-from ja_solver.solve import Constraints, Family, Rows, Signs, effort, explain, satisfiable
+from ja_solver.solve import Constraints, Family, Point, Rows, Signs, effort, explain, satisfiable
 
 if TYPE_CHECKING:
     from ja_solver.model.pairs import PartitionAgenda, RankingAgenda
 
+_T = TypeVar("_T")
 MAX_VARIABLES = 5_000_000
 SCOPES: tuple[Scope, ...] = ("constraints", "outcome_constraints", "ballot_constraints")
 KEYS = ("issues", "alternatives", "elements", *SCOPES, "premises", "helpers", "quotas", "costs", "budget")
 # Constraints that take longer than this to decide are left for the rule to find infeasible.
 _SATISFIABILITY_EFFORT = 300_000
+# More DIMACS clauses than this are decided on first use, since one rational ballot spares the search.
+_DECIDED_AT_ONCE = 200
 
 
 class Conflict(NamedTuple):
@@ -53,16 +58,18 @@ class Agenda:
         premises: The issues that `premise-based` votes on.
         helpers: Atoms that occur in constraints only.
         quotas: A threshold for each issue, for the rule `quota` with no parameter.
-        costs: What accepting each issue costs.
+        costs: What accepting each issue costs: a mapping from issues, or a list in their order.
         budget: The most that the issues accepted by an outcome may cost.
     """
 
     family: Family | None = None
     issues: Sequence[str]
+    # The scenario's key for what is judged.
+    key = "issues"
 
     def __init__(
         self,
-        issues: Iterable[Any] | Mapping[str, Any],
+        issues: Iterable[Any] | Mapping[str, Any] | Names,
         constraints: Iterable[Any] = (),
         *,
         outcome_constraints: Iterable[Any] = (),
@@ -70,32 +77,31 @@ class Agenda:
         premises: Iterable[Any] = (),
         helpers: Iterable[Any] = (),
         quotas: Mapping[Any, Any] | None = None,
-        costs: Mapping[Any, Any] | None = None,
+        costs: Mapping[Any, Any] | Iterable[Any] | None = None,
         budget: Any = None,
         _clauses: Rows | None = None,
     ) -> None:
-        self._variables: dict[Atom, int] = {}
-        with located("issues"):
-            self._keys, definitions = self._declare(issues)
+        with located(self.key):
+            self._issues = self._declare(issues)
         with located("helpers"):
-            declared = [_as_atom(helper) for helper in _several(helpers)]
-        self._keys["helpers"] = declared
-        hidden = [name for formula in definitions.values() for name in formula.atoms()] + declared
-        hidden = [name for name in dict.fromkeys(hidden) if name not in self._variables]
-        self._variables.update(zip(hidden, range(len(self) + 1, len(self) + len(hidden) + 1), strict=True))
+            self._helpers = [label_of(helper) for helper in several(helpers)]
+        definitions = self._issues.definitions
+        hidden = [label(name) for formula in definitions.values() for name in formula.atoms()] + self._helpers
+        hidden = [name for name in dict.fromkeys(hidden) if name not in self._issues.names.positions]
+        # The variables of the atoms that are no issues.
+        self._hidden = {name: variable for variable, name in enumerate(hidden, len(self) + 1)}
         self._theory = Theory(len(self) + len(hidden), self.literal, self.family, _clauses)
-        self._formulas = {str(formula): name for name, formula in definitions.items()}
         for name, formula in definitions.items():
-            self._theory.define(Formula("iff", atom(name), formula))
+            self._theory.define(Formula("iff", atom(Atom(name)), formula))
+        self._written: dict[Scope, list[str]] = {}
         for scope, sources in zip(SCOPES, (constraints, outcome_constraints, ballot_constraints), strict=True):
             self._constrain(scope, sources)
         self._limit_cost(costs, budget)
         with located("premises"):
-            self.premises = tuple(sorted({self.index(name) for name in _several(premises)}))
+            self.premises = tuple(sorted({self.index(name) for name in several(premises)}))
         with located("quotas"):
-            self.quotas = {self.index(name): Quota.of(quota) for name, quota in _table(quotas).items()}
-        self._rational, self._feasible = self._theory.compile()
-        self._refuse_contradictions()
+            self.quotas = self._by_issue({} if quotas is None else quotas, Quota.of)
+        self._compile()
 
     @staticmethod
     def ranking(alternatives: Iterable[Any], constraints: Iterable[Any] = (), **keys: Any) -> "RankingAgenda":
@@ -117,20 +123,26 @@ class Agenda:
 
         `issues` is their number or their names. Variable 7 is called `x7` unless it is given a name.
         """
-        try:
-            rows = normal_clauses(clauses)
-        except (TypeError, ValueError, OverflowError):
-            rows = Rows.of_units([0])
-        if not rows.literals.all():
-            raise InputError("a clause must be a list of variables' numbers, from 1 up, or their negatives.")
-        highest = int(np.abs(rows.literals.astype(np.int64)).max(initial=0))
-        count = highest if issues is None else issues
-        within_limit(max(highest, count if isinstance(count, int | np.integer) else 0), MAX_VARIABLES, "variables")
-        names = [f"x{number + 1}" for number in range(count)] if isinstance(count, int | np.integer) else list(count)
-        helpers = [_as_atom(helper) for helper in _several(keys.pop("helpers", ()))]
-        helpers += [Atom(f"x{number + 1}") for number in range(len(names) + len(helpers), highest)]
-        Names("variable", [*names, *map(_label, helpers)])
-        return Agenda(map(_as_atom, names), helpers=helpers, _clauses=rows, **keys)
+        rows = normal_clauses(clauses)
+        highest = max(int(rows.literals.max(initial=0)), -int(rows.literals.min(initial=0)))
+        within_limit(highest, MAX_VARIABLES, "variables")
+        issues = highest if issues is None else issues
+        if isinstance(issues, int | np.integer):
+            within_limit(int(issues), MAX_VARIABLES, "variables")
+            names = [f"x{number}" for number in range(1, issues + 1)]
+        elif isinstance(issues, Iterable):
+            names = list(map(label_of, several(issues)))
+        else:
+            raise InputError(f"issues must be a whole number or a list of names, not {excerpt(issues)}.")
+        helpers = list(map(label_of, several(keys.pop("helpers", ()))))
+        if helpers or highest > len(names):
+            taken = Names("variable", names + helpers).positions
+            for number in range(len(taken) + 1, highest + 1):
+                name = f"x{number}"
+                while name in taken:
+                    name += "'"
+                helpers.append(name)
+        return Agenda(Names("issue", names), helpers=map(spelt, helpers), _clauses=rows, **keys)
 
     @staticmethod
     def from_keys(keys: Mapping[str, Any]) -> "Agenda":
@@ -148,13 +160,26 @@ class Agenda:
     def keys(self) -> dict[str, Any]:
         """The keys of a scenario with this agenda."""
         clauses = map(self._spell_clause, self._theory.clauses.literal_lists())
-        keys = self._keys | {
-            "helpers": [str(helper) for helper in self._keys["helpers"]],
-            "constraints": [*clauses, *self._keys["constraints"]],
+        keys: dict[str, Any] = {
+            self.key: self._issues.written or list(map(spelt, self.issues)),
+            "constraints": [*clauses, *self._written["constraints"]],
+            "outcome_constraints": self._written["outcome_constraints"],
+            "ballot_constraints": self._written["ballot_constraints"],
             "premises": [self.issues[index] for index in self.premises],
+            "helpers": list(map(spelt, self._helpers)),
             "quotas": {self.issues[index]: str(quota) for index, quota in self.quotas.items()},
+            "costs": {self.issues[index]: spell(cost) for index, cost in self.costs.items()},
+            "budget": self.budget is not None and spell(self.budget),
         }
-        return {key: keys[key] for key in KEYS if keys.get(key)}
+        return {key: copy(value) for key, value in keys.items() if value}
+
+    def requiring(self, outcome_constraints: Iterable[Any]) -> Self:
+        """The same agenda, with more constraints on the outcome."""
+        agenda = copy(self)
+        agenda._theory, agenda._written = self._theory.copy(), dict(self._written)
+        agenda._constrain("outcome_constraints", outcome_constraints)
+        agenda._compile()
+        return agenda
 
     def __len__(self) -> int:
         return len(self.issues)
@@ -165,29 +190,35 @@ class Agenda:
     @property
     def rational(self) -> Constraints:
         """What a ballot must obey."""
+        self._refuse_contradictions()
         return self._rational.constraints
 
     @property
     def feasible(self) -> Constraints:
         """What an outcome must obey. It is the object `rational` where no constraint binds one side only."""
+        self._refuse_contradictions()
         return self._feasible.constraints
+
+    def screen(self, ballots: Ballots) -> Point:
+        """Which of the ballots are rational."""
+        rational = ballots.obey(self._rational.constraints)
+        self._refuse_contradictions(witnessed=bool(rational.any()))
+        return rational
 
     def literal(self, name: Atom) -> int:
         """The literal that an atom stands for."""
-        if name not in self._variables:
-            hint = suggestion(name, self._variables)
-            raise InputError(f"{excerpt(name)} occurs in no issue. {hint} An atom of its own belongs in helpers.")
-        return self._variables[name]
+        if (literal := self._lookup(name)) is None:
+            raise self._unknown(name)
+        return literal
 
     def find(self, name: object) -> int | None:
         """The literal of the issue that has this name or this formula, if there is one."""
-        if (index := self._names.find(name)) is not None:
+        if (index := self._issues.names.find(name)) is not None:
             return index + 1
         try:
-            literal = self.issue_literal(as_formula(name))
+            return self.issue_literal(as_formula(name))
         except InputError:
             return None
-        return literal
 
     def signed(self, name: object) -> int:
         """Like `find`, with an error where there is none."""
@@ -201,15 +232,14 @@ class Agenda:
 
     def issue_literal(self, formula: Formula) -> int | None:
         """The literal of the issue that this very formula is, if it is one."""
-        if isinstance(formula.detail, Atom) and abs(literal := self.literal(formula.detail)) <= len(self):
+        if isinstance(formula.detail, Atom) and (literal := self._lookup(formula.detail)) and abs(literal) <= len(self):
             return literal
-        name = self._formulas.get(str(formula)) if self._formulas else None
-        return None if name is None else self.literal(name)
+        return self._defined.get(str(formula)) if self._defined else None
 
     def formula(self, source: Any) -> Formula:
         """A formula over the agenda's atoms. An issue's name will do, even one that needs quotes."""
-        if isinstance(source, str) and (index := self._names.find(source)) is not None:
-            return atom(self._atoms[index + 1])
+        if isinstance(source, str) and (index := self._issues.names.find(source)) is not None:
+            return atom(Atom(self.issues[index]))
         formula = as_formula(source)
         for name in formula.atoms():
             self.literal(name)
@@ -224,7 +254,7 @@ class Agenda:
         name = self.issues[abs(literal) - 1]
         if literal > 0:
             return name
-        return f"~{name}" if is_name(name) or abs(literal) in self._bare else f"~({name})"
+        return f"~{name}" if is_atom(name) else f"~({name})"
 
     def conflict(self, signs: Signs, *, ballot: bool = False) -> Conflict | None:
         """Why no outcome (or no rational ballot) has these judgments, or None if one has."""
@@ -234,62 +264,64 @@ class Agenda:
         clash = explain(*(self._rational if ballot else self._feasible), signs)
         if clash is None:
             return None
-        texts = [self._theory.text(label, self._spell_clause) for label in clash.labels]
+        texts = [self._theory.text(statement, self._spell_clause) for statement in clash.labels]
         return Conflict(tuple(map(self.spell, sorted(clash.literals, key=abs))), tuple(texts))
 
-    def _declare(self, issues: Iterable[Any] | Mapping[str, Any]) -> tuple[dict[str, Any], dict[Atom, Formula]]:
-        """Name the issues' variables. Returns the scenario's key, and the formulas of issues that are no atoms."""
-        names: list[str] = []
-        written: list[str] = []
-        definitions: dict[Atom, Formula] = {}
-        labels = list(issues) if isinstance(issues, Mapping) else None
-        for number, source in enumerate(issues.values() if isinstance(issues, Mapping) else _several(issues), 1):
-            formula = None if isinstance(source, Atom) else as_formula(source)
-            itself = source if formula is None else formula.detail if formula.connective == "atom" else None
-            written.append(source.strip() if isinstance(source, str) else str(formula or source))
-            if labels:
-                name = Atom(str(labels[number - 1]))
-            else:
-                name = itself if isinstance(itself, Atom) else Atom(written[-1])
-            if formula is not None and name != itself:
-                definitions[name] = formula
-            names.append(_label(name))
-            self._variables[name] = number
-        if not names:
-            raise InputError("there must be at least one.")
-        self._names = Names("issue", names)
-        self.issues = self._names.names
-        try:
-            TopologicalSorter({name: formula.atoms() for name, formula in definitions.items()}).prepare()
-        except CycleError as error:
-            name = error.args[1][0]
-            raise InputError(f"{excerpt(name)} is defined by itself. Give the issue another name.") from None
-        return {"issues": dict(zip(names, written, strict=True)) if labels else written}, definitions
+    def _declare(self, issues: Any) -> Issues:
+        """Name the issues' variables."""
+        declared = declare(issues)
+        self.issues = declared.names.names
+        return declared
+
+    def _lookup(self, name: Atom) -> int | None:
+        index = self._issues.names.positions.get(text := label(name))
+        return self._hidden.get(text) if index is None else index + 1
+
+    def _unknown(self, name: Atom) -> InputError:
+        hint = suggestion(label(name), [*self.issues, *self._hidden])
+        return InputError(f"{excerpt(name)} occurs in no issue. {hint} An atom of its own belongs in helpers.")
 
     @cached_property
-    def _bare(self) -> set[int]:
-        """The variables whose names need no brackets."""
-        return {variable for name, variable in self._variables.items() if name.arguments}
+    def _defined(self) -> dict[str, int]:
+        """The variable of the first issue that has each formula."""
+        definitions = reversed(self._issues.definitions.items())
+        return {str(formula): self.literal(Atom(name)) for name, formula in definitions}
 
     @cached_property
-    def _atoms(self) -> dict[int, Atom]:
-        return {variable: name for name, variable in self._variables.items()}
+    def _spellings(self) -> list[str]:
+        return list(map(spelt, [*self.issues, *self._hidden]))
 
     def _spell_clause(self, clause: Sequence[int]) -> str:
-        return " | ".join("~" * (literal < 0) + str(self._atoms[abs(literal)]) for literal in clause) or "false"
+        return " | ".join("~" * (literal < 0) + self._spellings[abs(literal) - 1] for literal in clause) or "false"
 
     def _constrain(self, scope: Scope, sources: Iterable[Any]) -> None:
-        self._keys[scope] = []
+        written = self._written[scope] = list(self._written.get(scope, ()))
         with located(scope):
-            for source in _several(sources):
+            for source in several(sources):
                 formula = as_formula(source)
-                self._keys[scope].append(text := source.strip() if isinstance(source, str) else str(formula))
-                with located(excerpt(text)):
-                    self._theory.state(scope, text, formula)
+                written.append(as_written(source, formula))
+                try:
+                    self._theory.state(scope, written[-1], formula)
+                except InputError as error:
+                    raise InputError(f"{excerpt(written[-1])}: {error}") from None
 
-    def _limit_cost(self, costs: Mapping[Any, Any] | None, budget: Any) -> None:
-        self.costs: dict[int, Fraction] = {}
+    def _by_issue(self, values: Any, read: Callable[[Any], _T]) -> dict[int, _T]:
+        """A mapping from the issues' names, as one from their positions."""
+        if not hasattr(values, "items"):
+            raise InputError("this must be a table from issues to numbers.")
+        by_issue: dict[int, _T] = {}
+        for name, value in values.items():
+            if (index := self.index(name)) in by_issue:
+                raise InputError(f"{excerpt(name)} occurs twice.")
+            try:
+                by_issue[index] = read(value)
+            except InputError as error:
+                raise InputError(f"{excerpt(name)}: {error}") from None
+        return by_issue
+
+    def _limit_cost(self, costs: Any, budget: Any) -> None:
         self.budget: Fraction | None = None
+        self._prices: list[int] = []
         if (costs is None) != (budget is None):
             raise InputError("costs and budget go together. Give both.")
         if costs is None:
@@ -297,53 +329,47 @@ class Agenda:
         with located("budget"):
             self.budget = fraction(budget)
         with located("costs"):
-            self.costs = {self.index(name): fraction(cost) for name, cost in _table(costs).items()}
-            if missing := [name for index, name in enumerate(self.issues) if index not in self.costs]:
-                raise InputError(f"there is none for {listing(missing)}. Write 0 for an issue that is free.")
-            *prices, most = to_integers([*self.costs.values(), self.budget])[0].tolist()
-            if sum(map(abs, prices)) + abs(most) >= 2**53:
+            scaled, self._price_unit = to_integers([*self._in_order(costs), budget])
+            *self._prices, most = scaled.tolist()
+            if sum(map(abs, self._prices)) + abs(most) >= MAX_TOTAL:
                 raise InputError("scaled to integers, they must total less than 2^53. Round them.")
-        terms = [(-price, index + 1) for price, index in zip(prices, self.costs, strict=True)]
+        terms = [(-price, variable) for variable, price in enumerate(self._prices, 1)]
         self._theory.state("outcome_constraints", f"the budget of {spell(self.budget)}", linear_row(terms, -most))
-        self._keys["costs"] = {self.issues[index]: spell(cost) for index, cost in self.costs.items()}
-        self._keys["budget"] = spell(self.budget)
 
-    def _refuse_contradictions(self) -> None:
-        for ballot in (False, True) if self.rational is not self.feasible else (False,):
-            constraints = self.rational if ballot else self.feasible
+    def _in_order(self, costs: Any) -> list[Any]:
+        if isinstance(costs, list | tuple | np.ndarray):
+            if len(costs) != len(self):
+                raise InputError(f"there are {len(costs):,} for {plural(len(self), 'issue')}.")
+            return list(costs)
+        given = self._by_issue(costs, lambda cost: cost if type(cost) is int else fraction(cost))
+        if len(given) < len(self):
+            missing = [name for index, name in enumerate(self.issues) if index not in given]
+            raise InputError(f"there is none for {listing(missing)}. Write 0 for an issue that is free.")
+        return [given[index] for index in range(len(self))]
+
+    @cached_property
+    def costs(self) -> dict[int, Fraction]:
+        """What each issue costs, by its position; nothing where there is no budget."""
+        return {index: price * self._price_unit for index, price in enumerate(self._prices)}
+
+    def _compile(self) -> None:
+        self._rational, self._feasible = self._theory.compile()
+        self._decided = False
+        if self._theory.clauses.size <= _DECIDED_AT_ONCE:
+            self._refuse_contradictions()
+
+    def _refuse_contradictions(self, witnessed: bool = False) -> None:
+        """Make sure, once, that there is a rational ballot (unless one has been `witnessed`) and a feasible outcome."""
+        if self._decided:
+            return
+        for side in [self._feasible] * (self._feasible is not self._rational) + [self._rational] * (not witnessed):
+            constraints = side.constraints
+            if not constraints.rows.size or constraints.hold(np.zeros(constraints.variables, bool)):
+                continue
             with effort(_SATISFIABILITY_EFFORT + 10 * constraints.rows.size):
-                if constraints.rows.size and not satisfiable(constraints):
-                    conflict = self.conflict(np.zeros(len(self), np.int8), ballot=ballot)
+                if not satisfiable(constraints):
+                    conflict = self.conflict(np.zeros(len(self), np.int8), ballot=side is self._rational)
                     assert conflict is not None
                     texts = "".join(f"\n  {text}" for text in conflict.constraints)
                     raise InputError(f"these constraints cannot all hold. Drop or mend one of them:{texts}")
-
-
-def _several(values: Any) -> Iterable[Any]:
-    """The values of a list, or a lone formula as one."""
-    if isinstance(values, Mapping):
-        raise InputError("this must be a list, not a table.")
-    if isinstance(values, set | frozenset):
-        return sorted(values, key=str)
-    return values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-
-
-def _table(values: Any) -> Mapping[Any, Any]:
-    if values is not None and not hasattr(values, "items"):
-        raise InputError("this must be a table from issues to numbers.")
-    return {} if values is None else dict(values.items())
-
-
-def _as_atom(source: Any) -> Atom:
-    """The atom that the text spells, or else the one that it names."""
-    if isinstance(source, Atom):
-        return source
-    try:
-        detail = (parse(source) if isinstance(source, str) else as_formula(source)).detail
-    except InputError:
-        detail = None
-    return detail if isinstance(detail, Atom) else Atom(str(source))
-
-
-def _label(name: Atom) -> str:
-    return str(name) if name.arguments else name.name
+        self._decided = True

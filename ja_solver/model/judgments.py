@@ -1,6 +1,7 @@
 """A judgment set as signs, one for each issue, and as text."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -12,10 +13,11 @@ BOTH = 2
 UNREADABLE = 3
 WORDS = {1: "yes", -1: "no", 0: "-", BOTH: "both"}
 ANSWERS = (
-    dict.fromkeys(["yes", "y", "true", "t", "1", "1.0", "1,0", "1.00", "accept", "accepted"], 1)
-    | dict.fromkeys(["no", "n", "false", "f", "0", "0.0", "0,0", "0.00", "reject", "rejected"], -1)
+    dict.fromkeys(["yes", "y", "true", "t", "1", "accept", "accepted"], 1)
+    | dict.fromkeys(["no", "n", "false", "f", "0", "reject", "rejected"], -1)
     | dict.fromkeys(["", "-", "–", "—", "abstain", "na", "n/a", "#n/a", "nan", "none", "null", "<na>"], 0)
 )
+_NUMERAL = re.compile(r"([01])(?:[.,]0*)?(?:e[+-]?0+)?")
 _CHARACTERS = np.frombuffer(b"-1*0", np.uint8)
 _SIGNS = np.full(256, UNREADABLE, np.int8)
 _SIGNS[_CHARACTERS] = 0, 1, BOTH, -1
@@ -36,13 +38,21 @@ def from_literals(accepted: Point, rejected: Point) -> Signs:
     return np.where(accepted & rejected, np.int8(BOTH), accepted.view(np.int8) - rejected.view(np.int8))
 
 
+def sign_of(value: object) -> int:
+    """The sign of one cell, such as `yes`, `False` or a blank; `UNREADABLE` if it has none."""
+    if (sign := ANSWERS.get(text := str(value).strip().lower())) is not None:
+        return sign
+    number = _NUMERAL.fullmatch(text)
+    return UNREADABLE if number is None else 1 if number[1] == "1" else -1
+
+
 def answer(value: object) -> int:
-    """The sign of one cell, such as `yes`, `False` or a blank."""
-    if (sign := ANSWERS.get(str(value).strip().lower())) is None:
+    """Like `sign_of`, with an error for what cannot be read."""
+    if (sign := sign_of(value)) == UNREADABLE:
         raise InputError(f"{excerpt(value)} is no judgment. Write yes or no, or leave it blank to abstain.")
     return sign
 
 
-def are_answers(values: Sequence[object]) -> bool:
+def are_answers(values: Iterable[object]) -> bool:
     """Whether `answer` can read them all."""
-    return all(str(value).strip().lower() in ANSWERS for value in values)
+    return UNREADABLE not in map(sign_of, values)

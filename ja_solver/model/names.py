@@ -18,8 +18,8 @@ class Names:
 
     def __init__(self, kind: str, names: Iterable[object]) -> None:
         self.kind, self.names = kind, tuple(map(str, names))
-        self._exact = {name: index for index, name in enumerate(self.names)}
-        if len(self._exact) < len(self.names):
+        self.positions = dict(zip(self.names, range(len(self.names)), strict=True))
+        if len(self.positions) < len(self.names):
             repeated = Counter(self.names).most_common(1)[0][0]
             raise InputError(f"the {kind} {excerpt(repeated)} is listed twice. Remove or rename one.")
 
@@ -32,7 +32,7 @@ class Names:
 
     def find(self, name: object) -> int | None:
         """The name's position, if it has one."""
-        index = self._exact.get(str(name))
+        index = self.positions.get(str(name))
         return self._loose.get(loose(name)) if index is None else index
 
     def index(self, name: object) -> int:

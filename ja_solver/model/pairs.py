@@ -2,22 +2,32 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Sized
+from itertools import islice
 from typing import Any, ClassVar
 
 import numpy as np
 
-from ja_solver.errors import InputError, excerpt, within_limit
+from ja_solver.errors import InputError, excerpt, suggestion, unknown, within_limit
 from ja_solver.exact import fraction
-from ja_solver.logic import Atom, Formula
+from ja_solver.logic import Atom
 from ja_solver.model.agenda import Agenda
 from ja_solver.model.ballots import ABSENT, Groups, Labels, Ranks
+from ja_solver.model.issues import Issues, several
 from ja_solver.model.names import Names
 from ja_solver.solve import Family, Partitions, Rankings, Signs
 from ja_solver.solve.rows import Indices
 
 MAX_ELEMENTS = 10_000
-_QUOTED = r'"(?:[^"\\]|\\.)*"'
+_QUOTED = r'"(?:[^"\\]|\\.)*+"'
+_GROUP = (list, tuple, set, frozenset, np.ndarray)
+# The signs between the names of a written ranking, and whether each is a tie.
+_TIES = {">": False, "≻": False, "=": True, "~": True}
+
+
+def _is_gap(value: object) -> bool:
+    """Whether this is what a frame or a padded list has in an empty place."""
+    return value is None or (not isinstance(value, str) and str(value) in ("nan", "<NA>"))
 
 
 class PairAgenda(Agenda, ABC):
@@ -25,8 +35,7 @@ class PairAgenda(Agenda, ABC):
 
     family: Family
     elements: tuple[Any, ...]
-    # The scenario's key, the atom's name, and the word for one result.
-    key: ClassVar[str]
+    # The atom's name, and the word for one result.
     relation: ClassVar[str]
     noun: ClassVar[str]
     family_type: ClassVar[type[Family]]
@@ -34,29 +43,37 @@ class PairAgenda(Agenda, ABC):
     # A name, or one of the signs between names, in a written ballot.
     _token: ClassVar[re.Pattern[str]]
 
-    def _declare(self, issues: Iterable[Any] | Mapping[str, Any]) -> tuple[dict[str, Any], dict[Atom, Formula]]:
-        if isinstance(issues, str | Mapping) or not isinstance(issues, Iterable):
-            raise InputError(f"the {self.key} must be a list of names.")
-        if isinstance(issues, Sequence):
-            within_limit(len(issues), MAX_ELEMENTS, self.key)
-        self.elements = tuple(name.item() if isinstance(name, np.generic) else name for name in issues)
+    def _declare(self, issues: Any) -> Issues:
+        if isinstance(issues, str | bytes | Mapping) or not isinstance(issues, Iterable):
+            raise InputError("they must be a list of names.")
+        within_limit(len(issues) if isinstance(issues, Sized) else 0, MAX_ELEMENTS, self.key)
+        given = islice(several(issues), MAX_ELEMENTS + 1)
+        self.elements = tuple(name.item() if isinstance(name, np.generic) else name for name in given)
         within_limit(len(self.elements), MAX_ELEMENTS, self.key)
+        if not self.elements:
+            raise InputError("there must be at least one.")
+        for name in self.elements:
+            if isinstance(name, (*_GROUP, Mapping)) or _is_gap(name) or not str(name).strip():
+                raise InputError(f"{excerpt(name)} is no name. Give text or a number for each.")
         self.names = Names(self.key[:-1], self.elements)
-        if not self.elements or "" in self.names.names:
-            raise InputError(f"there must be {self.key}, and each needs a name.")
         self.family = self.family_type(len(self.elements))
-        self.issues, self._names = _PairNames(self), Names("issue", ())
-        return {self.key: list(self.names.names)}, {}
+        self.issues = _PairNames(self)
+        return Issues(Names("issue", ()), {}, list(self.names.names))
 
-    def literal(self, name: Atom) -> int:
-        if name in self._variables:
-            return self._variables[name]
+    def _lookup(self, name: Atom) -> int | None:
         if name.name.lower() != self.relation or len(name.arguments) != 2:
-            raise InputError(f"{excerpt(name)} is neither {self.relation}(a, b) nor listed in helpers.")
-        first, second = map(self.names.index, name.arguments)
-        if first == second:
-            raise InputError(f"{excerpt(name)} needs two different {self.key}.")
-        return self.family.literal(first, second)
+            return super()._lookup(name)
+        first, second = map(self.names.find, name.arguments)
+        return None if first is None or second is None or first == second else self.family.literal(first, second)
+
+    def _unknown(self, name: Atom) -> InputError:
+        if name.name.lower() != self.relation or len(name.arguments) != 2:
+            hint = f" {suggestion(name, self._hidden)}" if self._hidden else ""
+            return InputError(f"{excerpt(name)} is neither {self.relation}(a, b) nor listed in helpers.{hint}")
+        for argument in name.arguments:
+            if self.names.find(argument) is None:
+                return unknown(self.names.kind, argument, self.names.names)
+        return InputError(f"{excerpt(name)} needs two different {self.key}.")
 
     def spell(self, literal: int) -> str:
         return "~" * (literal < 0) + self.issues[abs(literal) - 1]
@@ -67,25 +84,37 @@ class PairAgenda(Agenda, ABC):
     def read(self, ballot: Any) -> Indices:
         """Each element's place or group in one ballot, or `ABSENT`."""
         labels = np.full(len(self.elements), ABSENT, np.int16)
+        if isinstance(ballot, list | tuple | np.ndarray) and (order := self._plain_order(ballot)):
+            labels[order] = np.arange(len(order))
+            return labels
         for label, group in enumerate(self.groups_in(ballot)):
             for name in group:
                 index = self.names.index(name)
                 if labels[index] != ABSENT:
                     raise InputError(f"{excerpt(name)} occurs twice.")
-                labels[index] = min(label, MAX_ELEMENTS)
+                labels[index] = label
         return labels
+
+    def _plain_order(self, names: Any) -> list[int] | None:
+        """The positions of a flat list of distinct, exactly spelt names, with no work for each in Python."""
+        listed = names.tolist() if isinstance(names, np.ndarray) else names
+        order: list[Any] = list(map(self.names.positions.get, map(str, listed)))
+        distinct = set(order)
+        return order if None not in distinct and len(distinct) == len(order) else None
 
     @classmethod
     def groups_in(cls, ballot: Any) -> list[list[Any]]:
         """The names of one ballot, by place or by group."""
         if isinstance(ballot, str):
             return cls._split([token.strip() for token in cls._token.findall(ballot) if token.strip()])
-        if isinstance(ballot, Mapping):
-            return cls._by_label(ballot)
-        if isinstance(ballot, set | frozenset) or not isinstance(ballot, Iterable):
+        if hasattr(ballot, "items"):
+            return cls._by_label({name: label for name, label in ballot.items() if not _is_gap(label)})
+        if isinstance(ballot, bytes) or not isinstance(ballot, Iterable):
             raise InputError(f"{excerpt(ballot)} is no {cls.noun}. Give a list of names.")
-        groups = (list(part) if isinstance(part, list | tuple | set | frozenset) else [part] for part in ballot)
-        return [group for group in groups if group]
+        if isinstance(ballot, set | frozenset) and cls.ballot_type is Ranks:
+            raise InputError("a set has no order. Give a list of names, best first.")
+        groups = (several(part) if isinstance(part, _GROUP) else [part] for part in several(ballot))
+        return [names for group in groups if (names := [name for name in group if not _is_gap(name)])]
 
     def write(self, labels: Indices) -> str:
         """The text that `read` turns into these labels."""
@@ -108,7 +137,7 @@ class PairAgenda(Agenda, ABC):
 
     def _quoted(self, name: object) -> str:
         text = str(name)
-        plain = self._token.findall(text) == [text.strip()] == [text] and not re.search(r'[">=|,≻]', text)
+        plain = self._token.findall(text) == [text.strip()] == [text] and not re.search(r'[">=~|,≻]', text)
         return text if plain else '"' + re.sub(r'(["\\])', r"\\\1", text) + '"'
 
     @staticmethod
@@ -149,7 +178,7 @@ class RankingAgenda(PairAgenda):
     """Ballots are written `a > b = c`, or as lists of names with a list for each tie, or as ranks by name."""
 
     key, relation, noun, family_type, ballot_type = "alternatives", "above", "ranking", Rankings, Ranks
-    _token = re.compile(rf"\s*{_QUOTED}\s*(?![^>=≻])|[>=≻]|[^>=≻]+")
+    _token = re.compile(rf"\s*+{_QUOTED}\s*+(?![^>=~≻])|[>=~≻]|[^>=~≻]+")
 
     @property
     def alternatives(self) -> tuple[Any, ...]:
@@ -166,11 +195,11 @@ class RankingAgenda(PairAgenda):
     @classmethod
     def _split(cls, tokens: list[str]) -> list[list[Any]]:
         names, signs = tokens[::2], tokens[1::2]
-        if tokens and (len(names) == len(signs) or {*names} & {*">=≻"} or {*signs} - {*">=≻"}):
+        if tokens and (len(names) == len(signs) or _TIES.keys() & names or {*signs} - _TIES.keys()):
             raise InputError(f"{excerpt(' '.join(tokens))} is no ranking. Write it like a > b = c.")
         groups: list[list[Any]] = []
         for name, sign in zip(names, [">", *signs], strict=False):
-            if sign != "=":
+            if not _TIES[sign]:
                 groups.append([])
             groups[-1].append(cls._unquoted(name))
         return groups
@@ -179,8 +208,7 @@ class RankingAgenda(PairAgenda):
     def _by_label(cls, labels: Mapping[Any, Any]) -> list[list[Any]]:
         groups: dict[Any, list[Any]] = {}
         for name, rank in labels.items():
-            if rank is not None and rank == rank:
-                groups.setdefault(fraction(rank), []).append(name)
+            groups.setdefault(fraction(rank), []).append(name)
         return [groups[rank] for rank in sorted(groups)]
 
     def _join(self, groups: list[list[str]]) -> str:
@@ -207,8 +235,9 @@ class PartitionAgenda(PairAgenda):
     def _by_label(cls, labels: Mapping[Any, Any]) -> list[list[Any]]:
         groups: dict[Any, list[Any]] = {}
         for name, label in labels.items():
-            if label is not None and label == label:
-                groups.setdefault(label, []).append(name)
+            if not isinstance(label, Hashable) or isinstance(label, _GROUP):
+                raise InputError(f"{excerpt(label)} is no label of a group. Give each element a word or a number.")
+            groups.setdefault(label, []).append(name)
         return list(groups.values())
 
     def _join(self, groups: list[list[str]]) -> str:

@@ -1,6 +1,6 @@
 """Voters' ballots on an agenda, checked once."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from fractions import Fraction
 from functools import cached_property
@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ja_solver.errors import InputError, excerpt, listing, located, plural, unknown
-from ja_solver.exact import Integers, fraction, to_integers
+from ja_solver.exact import Integers, Scaled, fraction, to_integers
 from ja_solver.model.agenda import Agenda, Conflict
 from ja_solver.model.ballots import ABSENT, Ballots, Labels, Ranks, Tally
+from ja_solver.model.issues import several
 from ja_solver.model.judgments import as_text
 from ja_solver.model.names import Names
 from ja_solver.model.pairs import PairAgenda, RankingAgenda
-from ja_solver.model.reading import rank_last, read_ballots
+from ja_solver.model.reading import alternatives_in, frame_rows, rank_last, read_ballots
 from ja_solver.solve import effort
 from ja_solver.solve.rows import Indices
 
@@ -37,6 +38,19 @@ def describe_irrational(ballots: Sequence[Irrational]) -> str:
     for voter, conflict in ballots:
         voters.setdefault(conflict, []).append(voter)
     return "\n".join(f"  {listing(names, 30)}: {why or 'irrational too'}" for why, names in voters.items())
+
+
+def _called(name: object, number: int) -> str:
+    return f"Voter {number + 1}" if name is None else str(name)
+
+
+def _listed(values: Any, complaint: str) -> Any:
+    """An ordered collection, as a list or an array."""
+    if isinstance(values, np.ndarray) and values.ndim:
+        return values
+    if isinstance(values, str | bytes | set | frozenset | np.ndarray) or not isinstance(values, Iterable):
+        raise InputError(complaint)
+    return list(values)
 
 
 class Profile:
@@ -70,14 +84,15 @@ class Profile:
         if isinstance(ballots, Mapping):
             voters, ballots = list(ballots), list(ballots.values())
         elif hasattr(ballots, "columns"):
-            ballots = [dict(zip(ballots.columns, row, strict=True)) for row in ballots.to_numpy().tolist()]
-        elif isinstance(ballots, str) or not isinstance(ballots, Iterable | Ballots):
-            raise InputError("the ballots must be a list, a table of voters or a 2-D array.")
-        elif not isinstance(ballots, Ballots | np.ndarray):
-            ballots = list(ballots)
+            ballots = frame_rows(agenda, ballots)
+        elif not isinstance(ballots, Ballots):
+            ballots = _listed(ballots, "the ballots must be a list, a table of voters or a 2-D array.")
+        if voters is not None and not hasattr(voters, "gather"):
+            # A polars column stays as it is, since a million names are seldom looked at.
+            voters = _listed(voters, "the voters must be a list of names.")
         if voters is not None and len(voters) != len(ballots):
             raise InputError(f"there are {plural(len(voters), 'voter')} for {plural(len(ballots), 'ballot')}.")
-        self.agenda, self._voters, self.notes = agenda, voters, tuple(notes)
+        self.agenda, self._voters, self.notes = agenda, voters, tuple(several(notes))
         self.ballots = ballots if isinstance(ballots, Ballots) else read_ballots(agenda, ballots, self.voter)
         self._read_gaps(unranked)
         # A voter's weight is their count times the unit.
@@ -95,12 +110,14 @@ class Profile:
         **options: Any,
     ) -> "Profile":
         """A profile of rankings, best first. Unless given, the alternatives are all that occur, in that order."""
-        rankings = rankings if isinstance(rankings, Mapping) else list(rankings)
-        if alternatives is None:
-            each = rankings.values() if isinstance(rankings, Mapping) else rankings
-            places = (place for ranking in each for place in RankingAgenda.groups_in(ranking))
-            alternatives = list(dict.fromkeys(name for place in places for name in place))
-        return cls(RankingAgenda(alternatives, outcome_constraints=outcome_constraints), rankings, weights, **options)
+        if hasattr(rankings, "columns"):
+            raise InputError("a frame can hold rankings in several layouts. Read it with load(frame).")
+        if isinstance(rankings, Mapping):
+            options["voters"], rankings = list(rankings), list(rankings.values())
+        listed = _listed(rankings, "the rankings must be a list, or a table of voters.")
+        listed = [list(ranking) if isinstance(ranking, Iterator) else ranking for ranking in listed]
+        alternatives = alternatives_in(listed) if alternatives is None else alternatives
+        return cls(RankingAgenda(alternatives, outcome_constraints=outcome_constraints), listed, weights, **options)
 
     def __len__(self) -> int:
         return len(self.ballots)
@@ -110,13 +127,13 @@ class Profile:
 
     def voter(self, number: int) -> str:
         """The name of the voter in this position."""
-        name = None if self._voters is None else self._voters[number]
-        return f"Voter {number + 1}" if name is None else str(name)
+        return _called(None if self._voters is None else self._voters[number], number)
 
     @property
     def voters(self) -> list[str]:
         """Every voter's name."""
-        return [self.voter(number) for number in range(len(self))]
+        names = [None] * len(self) if self._voters is None else self._voters
+        return [_called(name, number) for number, name in enumerate(names)]
 
     @property
     def weights(self) -> list[Fraction]:
@@ -141,13 +158,12 @@ class Profile:
 
     def requiring(self, outcome_constraints: Iterable[Any]) -> "Profile":
         """The same ballots, with more constraints on the outcome."""
-        keys, profile = self.agenda.keys(), copy(self)
-        keys["outcome_constraints"] = [*keys.get("outcome_constraints", ()), *outcome_constraints]
-        profile.agenda = Agenda.from_keys(keys)
+        profile = copy(self)
+        profile.agenda = self.agenda.requiring(outcome_constraints)
         return profile
 
     def _read_gaps(self, unranked: str) -> None:
-        if unranked not in UNRANKED:
+        if (unranked := str(unranked).strip().lower()) not in UNRANKED:
             raise unknown("reading of unranked alternatives", unranked, UNRANKED)
         if not isinstance(self.ballots, Labels) or not (gaps := int((self.ballots.matrix == ABSENT).any(1).sum())):
             return
@@ -165,29 +181,38 @@ class Profile:
             return np.ones(len(self), np.int64), Fraction(1)
         with located("weights"):
             if isinstance(weights, Mapping):
-                names, given = Names("voter", self.voters), weights
-                weights = [1] * len(self)
-                for name, weight in given.items():
-                    with located(excerpt(name)):
-                        weights[names.index(name)] = fraction(weight)
-            elif isinstance(weights, str) or not isinstance(weights, Iterable):
-                raise InputError("they must be a list of numbers, or a table from voters to numbers.")
-            counts, unit = to_integers(weights)
+                weights = self._by_voter(weights)
+            counts, unit = to_integers(
+                weights
+                if isinstance(weights, Scaled)
+                else _listed(weights, "they must be a list of numbers, or a table from voters to numbers.")
+            )
             if counts.shape != (len(self),):
                 raise InputError(f"there are {counts.size:,} for {plural(len(self), 'ballot')}.")
             if (counts < 0).any():
                 raise InputError(f"that of {self.voter(int(counts.argmin()))} is negative.")
         return counts, unit
 
+    def _by_voter(self, weights: Mapping[Any, Any]) -> list[Any]:
+        """A weight for each ballot: 1 for a voter who is not named."""
+        names, given = Names("voter", self.voters), dict[int, Fraction]()
+        for name, weight in weights.items():
+            if (number := names.index(name)) in given:
+                raise InputError(f"{excerpt(name)} occurs twice.")
+            with located(excerpt(name)):
+                given[number] = fraction(weight)
+        return [given.get(number, 1) for number in range(len(self))]
+
     def _screen(self, drop_invalid: bool) -> tuple[Irrational, ...]:
-        rational = self.ballots.obey(self.agenda.rational)
+        rational = self.agenda.screen(self.ballots)
         if rational.all():
             return ()
         irrational = self._explain(np.flatnonzero(~rational))
         count = plural(len(irrational), "irrational ballot")
         if not drop_invalid:
             raise InputError(f"{count}. Mend or drop (--drop-invalid):\n{describe_irrational(irrational)}")
-        self._voters = [self.voter(number) for number in np.flatnonzero(rational).tolist()]
+        voters = self.voters
+        self._voters = [voters[number] for number in np.flatnonzero(rational).tolist()]
         self.ballots, self.counts = self.ballots.take(rational), self.counts[rational]
         self.notes += (f"Left out {count}: {listing([ballot.voter for ballot in irrational])}.",)
         return irrational

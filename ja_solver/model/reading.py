@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ja_solver.errors import InputError, excerpt, located, plural, within_limit
+from ja_solver.errors import InputError, excerpt, plural, within_limit
 from ja_solver.model.agenda import Agenda
 from ja_solver.model.ballots import ABSENT, MAX_CELLS, Ballots, Judgments, Ranks
 from ja_solver.model.judgments import BOTH, answer, are_answers, as_signs
-from ja_solver.model.pairs import PairAgenda
+from ja_solver.model.pairs import PairAgenda, RankingAgenda
 from ja_solver.solve import Signs, to_signs
 
 
@@ -27,6 +27,33 @@ def read_ballots(agenda: Agenda, ballots: Sequence[Any] | NDArray[Any], voter: C
     return agenda.ballot_type(_one_by_one(ballots, agenda.read, voter, len(agenda.elements), np.int16))
 
 
+def frame_rows(agenda: Agenda, frame: Any) -> Any:
+    """The rows of a frame that has a column for each issue: an array in the agenda's order, or else mappings."""
+    literals, cells = [agenda.find(name) or 0 for name in frame.columns], frame.to_numpy()
+    if cells.dtype.kind in "biuf" and sorted(literals) == list(range(1, len(agenda) + 1)):
+        return cells[:, np.argsort(literals)]
+    if len(set(frame.columns)) < len(literals):
+        raise InputError("two of the frame's columns have the same name. Keep one.")
+    return [dict(zip(frame.columns, row, strict=True)) for row in cells.tolist()]
+
+
+def alternatives_in(rankings: Sequence[Any]) -> list[Any]:
+    """All that the rankings name, in the order of their first mention."""
+    found: dict[str, Any] = {}
+    longest = 0
+    for ranking in rankings:
+        names = ranking.tolist() if isinstance(ranking, np.ndarray) else ranking
+        if hasattr(ranking, "items"):
+            names = [name for name, _ in ranking.items()]
+        elif not (isinstance(names, list | tuple) and set(map(type, names)) <= {str, int}):
+            names = [name for place in RankingAgenda.groups_in(ranking) for name in place]
+        found.update(zip(map(str, names), names, strict=True))
+        longest = max(longest, len(names))
+    if longest == 1 < len(found) and all(isinstance(ranking, str) for ranking in rankings):
+        raise InputError(f"{excerpt(rankings[0])} is no ranking. Write it like a > b = c, or as a list of names.")
+    return list(found.values())
+
+
 def rank_last(ranks: Ranks) -> Ranks:
     """The rankings with each voter's unranked alternatives tied for last place."""
     matrix = ranks.matrix
@@ -36,6 +63,8 @@ def rank_last(ranks: Ranks) -> Ranks:
 def _has_names(agenda: PairAgenda, ballots: Sequence[Any] | NDArray[Any]) -> bool:
     """Whether the ballots arrange the agenda's elements, as opposed to judging its pairs one by one."""
     if isinstance(ballots, np.ndarray) and ballots.dtype == bool:
+        return False
+    if isinstance(ballots, np.ndarray) and ballots.shape[1:] == (len(agenda),) and len(agenda) > len(agenda.elements):
         return False
     return not (len(ballots) and all(_judges_pairs(agenda, ballot) for ballot in ballots))
 
@@ -53,6 +82,7 @@ def _judges_pairs(agenda: PairAgenda, ballot: Any) -> bool:
 
 def _at_once(ballots: Sequence[Any] | NDArray[Any], issues: int) -> Signs | None:
     """The signs of a well-formed array or of well-formed strings, with no work for each ballot."""
+    ballots = ballots if isinstance(ballots, np.ndarray) else _numeric(ballots, issues)
     if isinstance(ballots, np.ndarray) and ballots.dtype.kind in "biuf" and ballots.shape[1:] == (issues,):
         if ballots.dtype == bool:
             return to_signs(ballots)
@@ -62,6 +92,18 @@ def _at_once(ballots: Sequence[Any] | NDArray[Any], issues: int) -> Signs | None
         signs = as_signs("".join(ballots)).reshape(len(ballots), issues)
         return signs if (signs < BOTH).all() else None
     return None
+
+
+def _numeric(ballots: Sequence[Any], issues: int) -> Sequence[Any] | NDArray[Any]:
+    """Lists of numbers as one array, and other ballots as they are."""
+    first = ballots[0] if ballots and isinstance(ballots[0], list | tuple | np.ndarray) else ()
+    if not (len(first) == issues > 0 and isinstance(first[0], int | float | np.generic)):
+        return ballots
+    try:
+        matrix = np.array(ballots)
+    except ValueError:
+        return ballots
+    return matrix if matrix.dtype.kind in "biuf" else ballots
 
 
 def _one_by_one(
@@ -81,28 +123,39 @@ def _one_by_one(
 
 
 def _signs(agenda: Agenda, ballot: Any) -> Signs:
-    signs = np.zeros(len(agenda), np.int8)
-    if isinstance(ballot, Mapping):
-        for name, value in ballot.items():
-            literal = agenda.signed(name)
-            if signs[abs(literal) - 1]:
-                raise InputError(f"it judges {excerpt(name)} twice.")
-            with located(excerpt(name)):
-                signs[abs(literal) - 1] = answer(value) * np.sign(literal)
-        return signs
+    if hasattr(ballot, "items"):
+        return _by_name(agenda, ballot.items())
     if isinstance(ballot, str):
-        cells = list(ballot) if re.fullmatch(r"[\d*-]*", ballot) else re.findall(r"[^\s,;]+", ballot)
-    elif isinstance(ballot, Iterable):
+        compact = re.fullmatch(r"[\d*-]*", ballot.strip())
+        cells = list(ballot.strip()) if compact else re.split(r"\s*[,;]\s*|\s+", ballot.strip())
+    elif isinstance(ballot, Iterable) and not isinstance(ballot, bytes):
         cells = list(ballot)
     else:
         raise InputError(f'{excerpt(ballot)} is no ballot. Write text such as "101", a list or a table.')
-    unordered = isinstance(ballot, set | frozenset)
-    if unordered or (not isinstance(ballot, str) and not are_answers(cells) and any(map(agenda.find, cells))):
-        signs[:] = -1
-        signs[[agenda.index(name) for name in cells]] = 1
-        return signs
+    if isinstance(ballot, set | frozenset) or (not isinstance(ballot, str) and _names_issues(agenda, cells)):
+        signs = _by_name(agenda, [(name, True) for name in cells])
+        return np.where(signs == 0, np.int8(-1), signs)
     judgments = [answer(cell) for cell in cells]
     if len(judgments) != len(agenda):
         raise InputError(f"it has {plural(len(cells), 'judgment')} for {plural(len(agenda), 'issue')}.")
-    signs[:] = judgments
+    return np.array(judgments, np.int8)
+
+
+def _names_issues(agenda: Agenda, cells: list[Any]) -> bool:
+    """Whether a list has the accepted issues, as opposed to an answer for each issue."""
+    if not are_answers(cells):
+        return any(map(agenda.find, cells))
+    return len(cells) != len(agenda) and all(isinstance(cell, str) and agenda.find(cell) for cell in cells)
+
+
+def _by_name(agenda: Agenda, answers: Iterable[tuple[Any, Any]]) -> Signs:
+    signs = np.zeros(len(agenda), np.int8)
+    for name, value in answers:
+        literal = agenda.signed(name)
+        if signs[abs(literal) - 1]:
+            raise InputError(f"it judges {excerpt(name)} twice.")
+        try:
+            signs[abs(literal) - 1] = answer(value) if literal > 0 else -answer(value)
+        except InputError as error:
+            raise InputError(f"{excerpt(name)}: {error}") from None
     return signs

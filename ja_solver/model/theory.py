@@ -1,13 +1,17 @@
 """Compiling an agenda's formulas, and remembering which of them each row came from."""
 
+from array import array
 from collections.abc import Callable, Iterable, Sequence
-from typing import Literal, NamedTuple
+from copy import copy
+from itertools import chain
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from ja_solver.errors import InputError
 from ja_solver.logic import Atom, Circuit, Formula, Row, demands, linear_row
 from ja_solver.solve import UNLABELLED, Constraints, Family, Rows
-from ja_solver.solve.rows import Indices
+from ja_solver.solve.rows import Indices, offsets
 
 # The scenario's key for constraints that bind both sides, the outcome only, and the ballots only.
 Scope = Literal["constraints", "outcome_constraints", "ballot_constraints"]
@@ -30,6 +34,12 @@ class Theory:
         self.clauses = clauses or Rows.of([])
         self._texts: list[str] = []
         self._rows: list[tuple[Scope, int, Row]] = []
+
+    def copy(self) -> "Theory":
+        """A theory that can grow without changing this one."""
+        other = copy(self)
+        other.circuit, other._texts, other._rows = self.circuit.copy(), list(self._texts), list(self._rows)
+        return other
 
     def define(self, formula: Formula) -> None:
         """Require a formula that is part of what the issues mean, and so is never blamed."""
@@ -62,9 +72,24 @@ class Theory:
         return spell_clause(self.clauses.take(np.array([label])).literal_lists()[0])
 
 
+def _as_rows(clauses: Any) -> Rows:
+    try:
+        listed = clauses.tolist() if isinstance(clauses, np.ndarray) else list(clauses)
+        if not set(map(type, listed)) <= {list, tuple}:
+            listed = list(map(list, listed))
+        # Unlike numpy, `array` refuses a float and a number that does not fit.
+        literals = np.array(array("i", list(chain.from_iterable(listed))), np.int32)
+    except (TypeError, OverflowError):
+        literals = np.zeros(1, np.int32)
+    if not literals.all():
+        raise InputError("a clause must be a list of variables' numbers, from 1 up, or their negatives.")
+    starts = offsets(np.fromiter(map(len, listed), np.int64))
+    return Rows(starts, literals, np.ones(len(literals), np.int64), np.ones(len(listed), np.int64))
+
+
 def normal_clauses(clauses: Iterable[Iterable[int]] | Indices) -> Rows:
     """Rows for clauses that may name a variable twice. Those that always hold are left out."""
-    rows = Rows.of_clauses(clauses if isinstance(clauses, np.ndarray | list) else list(map(list, clauses)))
+    rows = _as_rows(clauses)
     keys = np.repeat(np.arange(rows.size) << 32, rows.lengths) + np.abs(rows.literals)
     keys.sort()
     if not (repeats := keys[1:] == keys[:-1]).any():

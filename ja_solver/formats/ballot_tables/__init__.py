@@ -1,0 +1,39 @@
+"""Tables of ballots: judgments, rankings or partitions, in the layouts that spreadsheets give them."""
+
+from dataclasses import replace
+from typing import Any
+
+from ja_solver.errors import InputError
+from ja_solver.formats.ballot_tables import judgments, labels
+from ja_solver.formats.ballot_tables.columns import HEADINGS, Columns
+from ja_solver.formats.ballot_tables.wide import orient
+from ja_solver.formats.draft import Draft, Layout
+from ja_solver.formats.tables import read_table
+from ja_solver.model import Agenda, PairAgenda
+
+_MOST_EXPECTED = 2000
+
+
+def read_ballots(source: Any, agenda: Agenda | None, layout: Layout) -> Draft:
+    """The ballots of a table. Without an agenda, the table's own names make one that has no constraints."""
+    if isinstance(source, list | tuple) and not all(hasattr(row, "items") for row in source):
+        raise InputError("plain rows have no header. Give a frame or mappings, or make a Profile of the ballots.")
+    # Alternatives may fill any row, so only the issues' names tell where the header is.
+    issues = () if agenda is None or isinstance(agenda, PairAgenda) else agenda.issues[:_MOST_EXPECTED]
+    columns = Columns.of(read_table(source, [*HEADINGS, *issues]), agenda)
+    draft = _read(columns, agenda, layout)
+    return replace(draft, notes=(*columns.notes, *draft.notes))
+
+
+def _read(columns: Columns, agenda: Agenda | None, layout: Layout) -> Draft:
+    if agenda is not None and not isinstance(agenda, PairAgenda):
+        return judgments.read(columns, agenda)
+    if not len(columns.sheet) and not labels.are_written(columns, agenda):
+        raise InputError("there are no ballots below its header.")
+    if (long := columns.long()) is not None:
+        return labels.read_long(long, agenda, layout)
+    if layout.cells is None and judgments.fill(columns, agenda):
+        return judgments.read(columns, agenda)
+    if labels.are_written(columns, agenda):
+        return labels.read_written(columns, agenda)
+    return labels.read_wide(orient(columns, agenda, layout), agenda)

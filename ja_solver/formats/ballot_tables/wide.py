@@ -1,0 +1,245 @@
+"""Telling the layout of a wide table of rankings or partitions, and turning it so that the voters are its rows.
+
+The user's options decide first, then headings, then the agenda's names, then the cells. In doubt the reader asks.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ja_solver.errors import InputError, excerpt
+from ja_solver.exact import Scaled
+from ja_solver.formats.ballot_tables.cells import Block, is_gap, number
+from ja_solver.formats.ballot_tables.columns import ALTERNATIVE, ELEMENT, NAMELESS, RANK, VOTER, Columns
+from ja_solver.formats.draft import Layout
+from ja_solver.formats.margins import is_summary, sums_up
+from ja_solver.formats.tables import Sheet, heading
+from ja_solver.model import PairAgenda, PartitionAgenda
+from ja_solver.model.names import loose
+
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+_CHOICE = "(?:rank|place|choice|position|pref|preference|#)"
+_PLACE = re.compile(rf"{_CHOICE}?(?P<number>[0-9]{{1,6}}|{'|'.join(_ORDINALS)})(?P<ending>st|nd|rd|th|\.)?{_CHOICE}?")
+_VOTER = re.compile(rf"(?:{'|'.join(map(heading, VOTER))})#?(?:\d+|[a-z])")
+_SAMPLE = 200
+_MEANINGS = {
+    "ranks": "ranks, the lowest best (if the highest is, give --cells scores)",
+    "scores": "scores, the highest best",
+    "names": "names, the best first",
+    "groups": "labels of groups",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Wide:
+    """A block of `cells` with a row for each voter. `titles` has the alternative, or the place, of each column."""
+
+    block: Block
+    cells: str
+    titles: Sequence[str | None]
+    voters: Any
+    weights: Scaled | None
+    notes: tuple[str, ...]
+
+
+def orient(columns: Columns, agenda: PairAgenda | None, layout: Layout) -> Wide:
+    """Find out how the table is laid out."""
+    sheet = columns.sheet
+    side, hint = _headed_side(columns)
+    block = Block.of(sheet, [column for column in columns.others if column != side])
+    cells = layout.cells or ("groups" if isinstance(agenda, PartitionAgenda) else hint.cells) or _cells(block, agenda)
+    if cells == "names" and side is None and columns.weight is None and _has_no_header(block):
+        sheet = sheet.headless()
+        block = Block.of(sheet, block.columns)
+    if side is None and _first_is_side(block, cells, agenda):
+        side, block = block.columns[0], block.without(0)
+    block, notes = _without_totals(block) if cells in ("ranks", "scores") else (block, [])
+    sides = None if side is None else sheet.text(side).to_list()
+    voters_in = layout.voters_in or hint.voters_in or _direction(block, sides, cells, agenda)
+    notes.append(f"Read with a {voters_in[:-1]} for each voter, and {_MEANINGS[cells]}.")
+    if voters_in == "columns":
+        return _turned(columns, block, side, cells, tuple(notes))
+    if cells == "ranks" and not layout.cells and agenda is None:
+        _refuse_doubtful_columns(block, columns)
+    if columns.weight is not None:
+        notes.append(f"The {sheet.column_name(columns.weight)} has the voters' weights.")
+    return Wide(block, cells, block.titles, sides, columns.weights(), tuple(notes))
+
+
+def place_of(title: object) -> int | None:
+    """The number in a heading such as `2`, `2nd`, `second choice` or `Rank 2`."""
+    if not (found := _PLACE.fullmatch(heading(title))):
+        return None
+    return int(found["number"]) if found["number"].isdigit() else _ORDINALS.index(found["number"]) + 1
+
+
+def _headed_side(columns: Columns) -> tuple[int | None, Layout]:
+    """The column that names the rows, if a heading tells it, and what the headings say of the layout."""
+    if columns.voter is not None or columns.weight is not None:
+        return columns.voter, Layout("rows")
+    for names, cells in ((ALTERNATIVE, None), (ELEMENT, "groups"), (RANK, "names")):
+        column = columns.headed(*names)
+        if column is None or not columns.others[1:]:
+            continue
+        # Further right, a column like its neighbours is more likely an alternative that has such a name.
+        neighbour = columns.others[0]
+        if column == neighbour or _numeric(_head(columns.sheet, column)) != _numeric(_head(columns.sheet, neighbour)):
+            return column, Layout("columns", cells)
+    return None, Layout()
+
+
+def _head(sheet: Sheet, column: int) -> list[str | None]:
+    return sheet.text(column).head(_SAMPLE).to_list()
+
+
+def _cells(block: Block, agenda: PairAgenda | None) -> str:
+    """Whether the cells are ranks or names."""
+    block = block.without(0) if block.columns[1:] else block
+    if block.share_of_numbers() <= 0.5:
+        return "names"
+    places = [_PLACE.fullmatch(heading(title)) for title in block.titles]
+    if not all(places):
+        return "ranks"
+    if all(place and (place["ending"] or place["number"].isalpha()) for place in places):
+        return "names"
+    if agenda is not None and (named := _known(block.titles, agenda)) != _known(block.texts, agenda):
+        return "ranks" if named else "names"
+    raise InputError(
+        "its columns are numbered and its cells are numbers, so either could be the alternatives. "
+        "Say what the cells are: --cells ranks or --cells names."
+    )
+
+
+def _known(names: Sequence[str | None], agenda: PairAgenda) -> bool:
+    """Whether the agenda has most of the names."""
+    found = [agenda.names.find(name) is not None for name in names[:_SAMPLE] if not is_gap(name)]
+    return 2 * sum(found) > len(found)
+
+
+def _has_no_header(block: Block) -> bool:
+    """Whether what was taken for the header is a ballot, or the first place of each."""
+    names = set(map(loose, filter(None, block.texts)))
+    titles = block.titles[1:] or block.titles
+    if all(map(place_of, titles)) or names.isdisjoint(map(loose, titles)):
+        return False
+    if not names.isdisjoint(map(loose, block.sheet.title)):
+        raise InputError("it has no header, and its first rows are short. Head the columns 1st, 2nd, 3rd and so on.")
+    return True
+
+
+def _first_is_side(block: Block, cells: str, agenda: PairAgenda | None) -> bool:
+    """Whether the first column names the rows, under a heading that does not say so."""
+    if not block.columns[1:]:
+        return False
+    title, first, rest = block.titles[0], block.column(0), block.without(0)
+    if cells == "names":
+        shared = np.isin(block.codes[:, 0], rest.codes) & ~block.gaps[:, 0]
+        apart = not shared.any() and (agenda is None or not _known(first, agenda))
+        return apart and not place_of(title) and (len(set(first)) == len(first) or heading(title) in NAMELESS[1:])
+    if agenda is not None:
+        return agenda.names.find(title) is None and (
+            heading(title) in NAMELESS or not _numeric(first) or _known(first, agenda)
+        )
+    if heading(title) in NAMELESS or not (cells == "groups" or _numeric(first)):
+        return True
+    values = block.values()
+    counts_up = len(values) > 2 and (np.diff(values[:, 0]) == 1).all()
+    return cells == "ranks" and bool(counts_up) and _rankedness(values[:, 1:]) > _rankedness(values)
+
+
+def _numeric(cells: Sequence[str | None]) -> bool:
+    numbers = [number(cell) is not None for cell in cells[:_SAMPLE] if not is_gap(cell)]
+    return 2 * sum(numbers) >= len(numbers)
+
+
+def _without_totals(block: Block) -> tuple[Block, list[str]]:
+    notes = []
+    totals = [at for at, title in enumerate(block.titles) if is_summary(title)]
+    for at in reversed(totals):
+        values = block.values()
+        if sums_up(values[:, at], np.delete(values, [other for other in totals if other <= at], 1).T):
+            notes.append(f"The column {excerpt(block.titles[at])} sums up the others, and is skipped.")
+            block = block.without(at)
+    return block, notes
+
+
+def _direction(block: Block, sides: Sequence[str | None] | None, cells: str, agenda: PairAgenda | None) -> str:
+    """Whether the voters are the rows or the columns."""
+    if sides is None and cells != "names":
+        return "rows"
+    above, beside = block.titles, (sides or [None])[:_SAMPLE]
+    clues = [(_all_match(_VOTER, beside), _all_match(_VOTER, above))]
+    if cells == "names":
+        clues += [(_all_match(_PLACE, above, digits=False), _all_match(_PLACE, beside, digits=False))]
+        clues += [(_never_repeats(block), _never_repeats(block.turned()))]
+        clues += [(_all_match(_PLACE, above), _all_match(_PLACE, beside))]
+    elif agenda is not None:
+        clues.insert(0, (_known(above, agenda), _known(beside, agenda)))
+    elif cells == "ranks":
+        across, down = _rankedness(values := block.values()), _rankedness(values.T)
+        clues += [(across > down and across >= 0.8, down > across and down >= 0.8)]
+    for rows, columns in clues:
+        if rows != columns:
+            return "rows" if rows else "columns"
+    raise InputError(
+        "its voters could be the rows or the columns. Head the first column voter or alternative (or rank), "
+        "or give --voters-in rows or --voters-in columns."
+    )
+
+
+def _all_match(pattern: re.Pattern[str], titles: Sequence[str | None], digits: bool = True) -> bool:
+    return all(title and pattern.fullmatch(heading(title)) and (digits or not title.isdigit()) for title in titles)
+
+
+def _never_repeats(block: Block) -> bool:
+    """Whether no row has a name twice."""
+    ordered = np.sort(np.where(block.gaps, -1, block.codes), axis=1)
+    return not ((ordered[:, 1:] == ordered[:, :-1]) & (ordered[:, 1:] >= 0)).any()
+
+
+def _rankedness(values: NDArray[np.float64]) -> float:
+    """The share of rows that count up from 1 (or 0), with ties marked in one of the usual ways."""
+    ordered = np.sort(values[:_SAMPLE], axis=1)
+    ordered += ordered[:, :1] == 0
+    ranked = ~np.isnan(ordered)
+    fresh = np.diff(ordered, axis=1, prepend=-1) != 0
+    places = np.arange(1, ordered.shape[1] + 1)
+    skipping = ((ordered == places) | ~fresh | ~ranked).all(1)
+    dense = ((ordered == fresh.cumsum(1)) | ~ranked).all(1)
+    averaged = (np.nansum(ordered, 1) == (places * ranked).sum(1)) & (ordered % 1 == 0.5).any(1)
+    return float((skipping | dense | averaged).mean())
+
+
+def _refuse_doubtful_columns(block: Block, columns: Columns) -> None:
+    """Weights under an unknown heading would pass for an alternative, and an alternative called weight for weights."""
+    sheet, values = block.sheet, block.values()[:_SAMPLE]
+    if columns.weight is not None:
+        weights = sheet.floats(columns.weight).head(_SAMPLE).to_numpy()
+        if _rankedness(values) < _rankedness(np.c_[values, weights]) == 1:
+            raise InputError(
+                f"the {sheet.column_name(columns.weight)} would be the voters' weights, but it fits among the ranks. "
+                "If it is an alternative, rename it; if not, give --cells ranks."
+            )
+    if len(values) > 2 and values.shape[1] > 2 and _rankedness(values) <= 0.5:
+        for at in (0, values.shape[1] - 1):
+            if np.nanmax(values[:, at], initial=0) > values.shape[1] and _rankedness(np.delete(values, at, 1)) == 1:
+                raise InputError(
+                    f"the {sheet.column_name(block.columns[at])} does not fit among the ranks. "
+                    "Head it voter, weight or notes; or give --cells ranks if it is an alternative."
+                )
+
+
+def _turned(columns: Columns, block: Block, side: int | None, cells: str, notes: tuple[str, ...]) -> Wide:
+    sheet = block.sheet
+    if columns.weight is not None:
+        raise InputError(f"with a column for each voter, the {sheet.column_name(columns.weight)} cannot hold weights.")
+    if side is None and cells != "names":
+        raise InputError("with a column for each voter, the first column must name the alternatives.")
+    titles = [None] * len(sheet) if side is None else sheet.text(side).to_list()
+    if side is not None and cells != "names":
+        sheet.filled(side)
+    return Wide(block.turned(), cells, titles, [title or None for title in block.titles], None, notes)
