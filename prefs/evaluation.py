@@ -1,0 +1,257 @@
+"""Cross-validation of preference models beside their baselines."""
+
+import math
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ja_solver.errors import InputError, excerpt, located, plural, unknown
+from ja_solver.formats.files import FilePath, place
+from ja_solver.formats.tables import read_table
+from ja_solver.model.names import Names
+from ja_solver.model.result import WHY_STOPPED
+from ja_solver.report import Report, Reportable, Table
+from ja_solver.solve import Stopped, checkpoint, listening, progress, running
+from ja_solver.solve.control import Reason, exit_status
+from prefs import baselines, measures
+from prefs.arcs import Floats
+from prefs.baselines import Predictor
+from prefs.bradley_terry import fit_bradley_terry
+from prefs.features import Features, read_items
+from prefs.gppl import Settings, fit_gppl
+from prefs.kernel import Kernel
+from prefs.measures import MEASURES
+from prefs.model import Model
+from prefs.pagerank import pagerank
+from prefs.pair_tables import identifiers, read_pairs
+from prefs.pairs import Pairs
+
+MODELS = ("gppl", "bradley-terry", "length", "svm", "gpc")
+_LENGTHS = ("ling_log_chars", "length", "chars", "words")
+
+
+class Fold(NamedTuple):
+    """What one model did on one fold. `values` are the `MEASURES`, and then the seconds that it took."""
+
+    name: str
+    model: str
+    inducing: int | None
+    values: tuple[float, ...]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Evaluation(Reportable):
+    """`results` maps each model to its measures, averaged over the folds, and to its total seconds."""
+
+    folds: Sequence[Fold]
+    stopped: Reason | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def exit_status(self) -> int:
+        return exit_status(self.stopped)
+
+    @property
+    def results(self) -> dict[str, dict[str, Any]]:
+        results = {}
+        for model in dict.fromkeys(fold.model for fold in self.folds):
+            own = [fold for fold in self.folds if fold.model == model]
+            *columns, seconds = np.array([fold.values for fold in own]).T
+            means = [math.nan if np.isnan(column).all() else float(np.nanmean(column)) for column in columns]
+            results[model] = _keyed([*means, float(seconds.sum())]) | {"inducing": own[0].inducing}
+        return results
+
+    def to_dict(self) -> dict[str, Any]:
+        results = self.results
+        folds = [{"fold": fold.name, "model": fold.model} | _keyed(fold.values) for fold in self.folds]
+        first = next(iter(results.values()))
+        return first | {"results": results, "folds": folds, "stopped": self.stopped, "notes": list(self.notes)}
+
+    def report(self) -> Report:
+        keys = [*MEASURES, "seconds"]
+        rows = [
+            [model, *(None if found[key] is None else round(found[key], 3) for key in keys)]
+            for model, found in self.results.items()
+        ]
+        lines = [f"Means over {plural(len({fold.name for fold in self.folds}), 'fold')}.", *self.notes]
+        if self.stopped:
+            lines.insert(0, f"Unfinished. {WHY_STOPPED[self.stopped]}.")
+        return Report([Table(["model", *keys], rows), "\n".join(lines)])
+
+    def plot(self, path: FilePath) -> None:
+        """Draw accuracy and time against the number of inducing points."""
+        from ja_solver.formats.plots import new_figure, save_figure
+
+        runs = sorted((run for run in self.results.values() if run["inducing"]), key=lambda run: run["inducing"])
+        figure = new_figure(figsize=(8, 3.2))
+        for axes, key in zip(figure.subplots(1, 2), ("accuracy", "seconds"), strict=True):
+            axes.plot([run["inducing"] for run in runs], [run[key] for run in runs], marker="o")
+            axes.set(xlabel="inducing points", ylabel=key)
+        save_figure(figure, path)
+
+
+def _keyed(values: Sequence[float]) -> dict[str, Any]:
+    return {
+        key: None if math.isnan(value) else value for key, value in zip((*MEASURES, "seconds"), values, strict=True)
+    }
+
+
+def evaluate(
+    pairs: Any,
+    features: Any = None,
+    *,
+    texts: Any = None,
+    embedding: str | None = None,
+    fold_by: str | None = None,
+    folds: int = 5,
+    test: Any = None,
+    gold: Any = None,
+    lower_is_better: bool = False,
+    models: Sequence[str] = (),
+    inducing: Sequence[int] = (),
+    length_column: str | None = None,
+    time_limit: float | None = None,
+    columns: dict[str, str] | None = None,
+    labels: tuple[object, ...] = (),
+    clean: str | None = None,
+    **settings: Any,
+) -> Evaluation:
+    """Train on all folds but one and test on that one, for each fold in turn.
+
+    Args:
+        pairs: The votes to train on. They, `features`, `texts` and `settings` are given as for `fit`.
+        fold_by: The column whose values are the folds. Without it, the distinct pairs are dealt into `folds`.
+        test: Other votes to test on, such as cleaner ones.
+        gold: A table of `id` and `score` for the correlations. The default is PageRank on each fold's test votes.
+        lower_is_better: Whether that is so in `gold`.
+        models: Some of `MODELS`, or "all". The default is the model that `fit` picks, and "length" where it can be had.
+        inducing: Numbers of inducing points, for a run of "gppl" with each.
+        length_column: The feature of the "length" baseline.
+        time_limit: Seconds after which the finished folds are returned, as they are on Ctrl-C.
+    """
+    train = read_pairs(pairs, by=fold_by, columns=columns, labels=labels, clean=clean)
+    tested = train if test is None else read_pairs(test, by=fold_by)
+    described = read_items(features, texts, embedding)
+    items = list(dict.fromkeys([*train.items, *tested.items]))
+    notes = [*dict.fromkeys([*train.notes, *tested.notes]), *(described.notes if described else ())]
+    train, tested = train.renumbered(items), tested.renumbered(items)
+    trainer = _Trainer(described and described.only(items), length_column, Settings(**settings))
+    runs = trainer.runs([models] if isinstance(models, str) else models, inducing)
+    truth = None if gold is None else _read_gold(gold, items) * (-1 if lower_is_better else 1)
+    if truth is None:
+        notes.append("Correlations are with PageRank on each fold's test votes; --gold gives other scores.")
+    if ties := int((tested.share == 0.5).sum()):
+        notes.append(f"Accuracy, AUC and cross-entropy leave out {plural(ties, 'tie')}.")
+    done: list[Fold] = []
+    with running(time_limit):
+        try:
+            for number, (name, training, testing) in enumerate(split(train, tested, folds), 1):
+                progress(f"Fold {number}: {name}")
+                with listening(None):
+                    done += [
+                        Fold(name, run, size, _scored(trainer, kind, size, training, testing, truth))
+                        for run, kind, size in runs
+                    ]
+        except Stopped as stop:
+            if not done:
+                raise
+            return Evaluation(done, stop.reason, tuple(notes))
+    return Evaluation(done, None, tuple(notes))
+
+
+def split(train: Pairs, tested: Pairs, folds: int) -> Iterator[tuple[str, Pairs, Pairs]]:
+    """Each fold's name, its training votes and its test votes, which are among the same items."""
+    if tested.group is None:
+        distinct = np.unique(tested.keys())
+        if not 2 <= folds <= len(distinct):
+            raise InputError(f"the number of folds must be from 2 to that of the distinct pairs, {len(distinct):,}.")
+        for number, keys in enumerate(np.array_split(np.random.default_rng(0).permutation(distinct), folds), 1):
+            rest, own = ~np.isin(train.keys(), keys), np.isin(tested.keys(), keys)
+            yield _checked(str(number), train.take(np.flatnonzero(rest)), tested.take(np.flatnonzero(own)))
+        return
+    assert train.group is not None
+    for name, rows in tested.grouped().items():
+        yield _checked(name, train.take(np.flatnonzero((train.group != name).to_numpy())), tested.take(rows))
+
+
+def _checked(name: str, train: Pairs, tested: Pairs) -> tuple[str, Pairs, Pairs]:
+    if not len(train):
+        raise InputError(f"without the fold {excerpt(name)} there is nothing to train on. Two folds are the least.")
+    return name, train, tested
+
+
+def _read_gold(source: Any, items: Sequence[str]) -> Floats:
+    """Each item's gold score, or NaN."""
+    with located(place(source)):
+        sheet = read_table(source, ["id", "score"])
+        known = dict(zip(identifiers(sheet, sheet.require("id")), sheet.numbers(sheet.require("score")), strict=True))
+        if len(known) < len(sheet) or known.keys().isdisjoint(items):
+            raise InputError("it must list items of the votes, each once.")
+    return np.array([known.get(item, math.nan) for item in items])
+
+
+class _Trainer:
+    def __init__(self, features: Features | None, length_column: str | None, settings: Settings) -> None:
+        self.features, self.settings = features, settings
+        names = Names("feature", features.names if features else ())
+        found = [names.index(length_column)] if length_column else map(names.find, _LENGTHS)
+        self.length = next((column for column in found if column is not None), None)
+
+    def runs(self, models: Sequence[str], inducing: Sequence[int]) -> list[tuple[str, str, int | None]]:
+        """For each row of the results its name, its model, and any number of inducing points."""
+        kinds = [name.strip().lower() for name in models]
+        if not kinds or kinds == ["all"]:
+            usual = ["gppl", *["length"] * (self.length is not None), *["svm", "gpc"] * len(kinds)]
+            kinds = usual if self.features else ["bradley-terry"]
+        for kind in kinds:
+            if kind not in MODELS:
+                raise unknown("model", kind, [*MODELS, "all"])
+            if kind != "bradley-terry" and not self.features:
+                raise InputError(f"{kind} needs --features or --texts.")
+            if kind == "length" and self.length is None:
+                raise InputError("name the feature that holds an item's length with --length-column.")
+        if inducing and "gppl" not in kinds:
+            raise InputError("inducing points are a setting of gppl.")
+        sizes = {f"gppl:{size}": replace(self.settings, inducing=size).inducing for size in inducing}
+        return [
+            (name, kind, size)
+            for kind in dict.fromkeys(kinds)
+            for name, size in (sizes if kind == "gppl" and sizes else {kind: None}).items()
+        ]
+
+    def train(self, kind: str, inducing: int | None, votes: Pairs) -> Predictor:
+        """Nothing of an item that the votes do not mention is used, not even to scale the features."""
+        if kind == "bradley-terry":
+            return _predictor(fit_bradley_terry(votes))
+        features, seen = self.features, votes.trimmed()
+        assert features is not None
+        if kind == "gppl":
+            model = fit_gppl(seen, features.only(seen.items), replace(self.settings, inducing=inducing))
+            return _predictor(model.about(features))
+        if kind == "length":
+            lengths = features.values[:, self.length]
+            return baselines.calibrated(np.nan_to_num(lengths, nan=float(np.nanmedian(lengths))), votes.arcs())
+        points = Kernel.of(features.only(seen.items).values, features.names).points(features.values)
+        return (baselines.svm if kind == "svm" else baselines.classifier)(points, votes.arcs())
+
+
+def _predictor(model: Model) -> Predictor:
+    return Predictor(lambda items: model.belief_at(items).mean, model.chances)
+
+
+def _scored(
+    trainer: _Trainer, kind: str, inducing: int | None, train: Pairs, tested: Pairs, truth: Floats | None
+) -> tuple[float, ...]:
+    checkpoint()
+    start = time.perf_counter()
+    predictor, decided = trainer.train(kind, inducing, train), tested.decided()
+    items = np.union1d(tested.left, tested.right)
+    chances = predictor.chances(decided.left, decided.right) if len(decided) else np.zeros(0)
+    scores, seconds = predictor.scores(items), time.perf_counter() - start
+    gold = pagerank(tested.arcs().among(items)) if truth is None else truth[items]
+    known = ~np.isnan(gold)
+    of_pairs = measures.of_pairs(np.where(decided.share == 1, chances, 1 - chances), decided.weight)
+    return (*of_pairs, *measures.of_scores(scores[known], gold[known]), seconds)

@@ -1,0 +1,137 @@
+"""From raw features to a Gaussian process: scaling, the Matérn 3/2 kernel, and inducing points."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from ja_solver.solve import checkpoint
+from prefs.algebra import inverse_root
+from prefs.arcs import Floats, Indices
+from prefs.belief import Belief, chunks, squares
+
+# So many numbered columns of one name, such as emb_0 to emb_383, are taken for an embedding.
+_EMBEDDING_FROM = 16
+_JITTER = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Kernel:
+    """The average of one Matérn kernel for each block of columns: each embedding, and all the other features.
+
+    A feature is first squashed, so that a far tail does not set the scale.
+    """
+
+    centre: Floats
+    width: Floats
+    length_scale: Floats
+    block: Indices
+
+    @classmethod
+    def of(cls, values: Floats, names: Sequence[str]) -> "Kernel":
+        """The kernel in which a block's columns count equally, and the median distance in each block is 1."""
+        sample = values[np.random.default_rng(0).permutation(len(values))[:2000]]
+        centre = _medians(sample.T)
+        spread = np.abs(sample - centre).T
+        width = 4 * _medians(np.where(spread > 0, spread, np.nan))
+        families = [re.sub(r"\d+$", "", name) for name in names]
+        counts = Counter(families)
+        block = np.unique([name if counts[name] >= _EMBEDDING_FROM else "=" for name in families], return_inverse=True)
+        kernel = cls(centre, np.where(width > 0, width, 1), np.ones(len(names)), block[1])
+        points = kernel.squash(sample)
+        scale = points.std(axis=0)
+        scale[scale == 0] = np.inf
+        for columns in kernel.blocks:
+            few = points[:300, columns] / scale[columns]
+            apart = distances(few, few)
+            scale[columns] *= np.median(apart[apart > 1e-4]) if apart.max() > 1e-4 else 1
+        return replace(kernel, length_scale=scale)
+
+    @cached_property
+    def blocks(self) -> list[Indices]:
+        return [np.flatnonzero(self.block == number) for number in range(self.block.max() + 1)]
+
+    def squash(self, values: Floats) -> Floats:
+        """An empty cell counts as its column's median."""
+        return np.nan_to_num(np.arcsinh((values - self.centre) / self.width), copy=False, posinf=710, neginf=-710)
+
+    def points(self, values: Floats) -> Floats:
+        """Features in units of their length-scales."""
+        points = self.squash(values)
+        points /= self.length_scale
+        return points
+
+    def __call__(self, points: Floats, others: Floats) -> Floats:
+        """The correlation of each point's score with each other one's."""
+        total, *rest = (matern(distances(points[:, columns], others[:, columns])) for columns in self.blocks)
+        for part in rest:
+            total += part
+        total /= len(self.blocks)
+        return total
+
+
+def _medians(rows: Floats) -> Floats:
+    """Each row's lower median without its NaNs, or 0. `nanmedian` takes ten times as long."""
+    ordered = np.sort(rows, axis=1)
+    middle = np.maximum((~np.isnan(ordered)).sum(axis=1) - 1, 0) // 2
+    return np.nan_to_num(ordered[np.arange(len(rows)), middle])
+
+
+def distances(points: Floats, others: Floats) -> Floats:
+    """From each point to each other one."""
+    table = points @ (-2 * others.T)
+    table += squares(points)[:, None]
+    table += squares(others)
+    return np.sqrt(np.maximum(table, 0, out=table), out=table)
+
+
+def matern(apart: Floats) -> Floats:
+    """The correlation at these distances, which are overwritten."""
+    apart *= -np.sqrt(3)
+    correlation = np.exp(apart)
+    correlation *= np.subtract(1, apart, out=apart)
+    return correlation
+
+
+def inducing_points(points: Floats, count: int) -> Floats:
+    """The points themselves if they are few enough, and else the centres of a short run of k-means."""
+    if len(points) <= count:
+        return points
+    sample = points[np.random.default_rng(0).permutation(len(points))[: 20 * count]].astype(np.float32)
+    _, distinct = np.unique(sample @ np.random.default_rng(0).normal(size=points.shape[1]), return_index=True)
+    centres = sample[np.sort(distinct)[:count]]
+    for _ in range(1 if len(sample) < 4 * count else 4):
+        checkpoint()
+        nearness = sample @ centres.T
+        nearness -= squares(centres) / 2
+        _, cluster, members = np.unique(nearness.argmax(axis=1), return_inverse=True, return_counts=True)
+        shares = (1 / members[cluster]).astype(np.float32)
+        centres = sparse.csr_array((shares, (cluster, np.arange(len(sample))))) @ sample
+    return centres.astype(float)
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """Inducing points, whose scores are made of independent causes. Points added at the end change no earlier cause."""
+
+    kernel: Kernel
+    points: Floats
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    @cached_property
+    def _whitening(self) -> Floats:
+        return inverse_root(self.kernel(self.points, self.points) + _JITTER * np.eye(len(self)))
+
+    def belief(self, points: Floats) -> Belief:
+        """The process at these points, with variance 1. What the inducing points miss of it is each item's own."""
+        loadings = np.empty((len(points), len(self)))
+        for rows in chunks(len(points), 8 * len(self)):
+            checkpoint()
+            np.matmul(self.kernel(points[rows], self.points), self._whitening, out=loadings[rows])
+        return Belief(np.zeros(len(points)), loadings, np.maximum(1 - squares(loadings), 0))

@@ -1,0 +1,41 @@
+"""The learnt function from features to scores."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from prefs.arcs import Floats
+from prefs.belief import Belief
+from prefs.evidence import Variances
+from prefs.kernel import Basis
+
+
+@dataclass(frozen=True, eq=False)
+class Process:
+    """The basis's causes are `mean + loadings @ causes`, in the first causes of the model's belief."""
+
+    names: tuple[str, ...]
+    basis: Basis
+    variances: Variances
+    mean: Floats
+    loadings: Floats
+
+    def belief(self, points: Floats) -> Belief:
+        """About items that no vote has mentioned."""
+        unit = self.basis.belief(points)
+        own = unit.own * self.variances.signal + self.variances.residual
+        return Belief(unit.loadings @ self.mean, unit.loadings @ self.loadings, own)
+
+    def updated(self, causes: Floats, root: Floats) -> "Process":
+        """The process once its causes are known to have this mean, and this root of a covariance."""
+        count = self.loadings.shape[1]
+        return replace(self, mean=self.mean + self.loadings @ causes[:count], loadings=self.loadings @ root[:count])
+
+    def extended(self, points: Floats, after: int) -> "Process":
+        """With more inducing points, whose causes follow the model's first `after`."""
+        size, count = self.loadings.shape
+        loadings = np.zeros((size + len(points), after + len(points)))
+        loadings[:size, :count] = self.loadings
+        loadings[size:, after:] = np.sqrt(self.variances.signal) * np.eye(len(points))
+        basis = Basis(self.basis.kernel, np.vstack([self.basis.points, points]))
+        return replace(self, basis=basis, mean=np.pad(self.mean, (0, len(points))), loadings=loadings)

@@ -1,0 +1,41 @@
+"""Stochastic variational inference: natural-gradient steps on a normal belief about the causes."""
+
+import numpy as np
+from numpy.polynomial.hermite_e import hermegauss
+
+from ja_solver.solve import checkpoint, progress
+from prefs.algebra import inverse_root
+from prefs.arcs import Arcs, Floats
+from prefs.belief import Belief, squares
+from prefs.links import PROBIT
+
+
+def infer(prior: Belief, arcs: Arcs, steps: int, batch_size: int) -> tuple[Floats, Floats]:
+    """The causes' mean, and a root of their covariance. A step touches only its own batch of votes."""
+    random, identity = np.random.default_rng(0), np.eye(prior.causes)
+    nodes, masses = hermegauss(12)
+    masses /= masses.sum()
+    root: Floats = identity
+    mean, precision, pull = np.zeros(prior.causes), identity, np.zeros(prior.causes)
+    for step in range(steps):
+        checkpoint()
+        progress(f"Fitting: batch {step + 1:,} of {steps:,}")
+        batch = random.integers(len(arcs), size=batch_size) if batch_size < len(arcs) else np.arange(len(arcs))
+        winner, loser = arcs.winner[batch], arcs.loser[batch]
+        weight = arcs.weight[batch] * (len(arcs) / len(batch))
+        # The two residuals act as more noise in the judge.
+        damping = (1 + prior.own[winner] + prior.own[loser]) ** -0.5
+        design = prior.loadings[winner] - prior.loadings[loser]
+        design *= damping[:, None]
+        explained = design @ mean
+        gap = explained + damping * (prior.mean[winner] - prior.mean[loser])
+        spread = np.sqrt(squares(design.astype(np.float32) @ root.astype(np.float32)))
+        slope, curvature = (weight * (at @ masses) for at in PROBIT.derivatives(gap[:, None] + np.outer(spread, nodes)))
+        # Early batches, which saw a poor mean, fade faster than in a plain average.
+        rate = 3 / (step + 3)
+        pull = (1 - rate) * pull + rate * ((slope + curvature * explained) @ design)
+        design *= np.sqrt(curvature)[:, None]
+        precision = (1 - rate) * precision + rate * (identity + design.T @ design)
+        root = inverse_root(precision)
+        mean = root @ (pull @ root)
+    return mean, root
