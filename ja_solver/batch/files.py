@@ -7,14 +7,14 @@ from typing import Any
 
 from ja_solver.batch.files_result import Batch, FileResult
 from ja_solver.batch.finding import find_files
-from ja_solver.batch.jobs import Job, Keys
-from ja_solver.batch.portable import Packed, pack, unpack
+from ja_solver.batch.jobs import Job, Keys, check_options
+from ja_solver.batch.portable import Packed, pack_rules, unpack_rule
 from ja_solver.batch.runner import Run, Runner
 from ja_solver.errors import InputError
 from ja_solver.formats.files import FilePath, read_bytes, suffix, supplying
 from ja_solver.formats.loading import load
-from ja_solver.model import Agenda, PairAgenda, Profile, as_text
-from ja_solver.rules import BUILT_IN, aggregate, get_rule
+from ja_solver.model import PairAgenda, as_text
+from ja_solver.rules import aggregate
 from ja_solver.rules.aggregation import AnyRule
 
 
@@ -43,13 +43,10 @@ def aggregate_files(
         output: Where to save the table as it grows. A journal beside it lets a rerun skip what is done.
         reading: The options of `load`, for every file.
     """
-    chosen = [rule] if isinstance(rule, str) or not isinstance(rule, Iterable) else list(rule)
-    rules = [(get_rule(one).name, pack(one)) for one in chosen]
-    if not rules:
-        raise InputError("name at least one rule.")
+    rules = pack_rules(rule)
     reading = _portable(reading)
     options = {"limit": limit, "tie_break": tie_break}
-    _check(options, time_limit)
+    check_options(limit, tie_break, time_limit)
     runner = Runner(jobs, scheduler, None if output is None else Path(output))
     shared = [Path(reading["profile"])] if "profile" in reading else []
     files, notes = find_files([paths] if isinstance(paths, str | os.PathLike) else paths, shared, runner.output)
@@ -60,11 +57,11 @@ def aggregate_files(
             read = {path: _content(path) for path in (file, *named)} | common
             arguments = {"contents": [(suffix(path), content) for path, content in read.items()], "reading": reading}
             names = {"paths": [path.as_posix() for path in read]}
-            for name, packed in rules:
+            for name, packed in rules.items():
                 yield Job(f"{file} ({name})", _aggregate, arguments | options | {"rule": packed}, time_limit, names)
 
     def present(run: Run) -> Batch:
-        pairs = ((str(file), name) for file in files for name, _ in rules)
+        pairs = ((str(file), name) for file in files for name in rules)
         results = tuple(FileResult(file, name, run[number]) for number, (file, name) in enumerate(pairs))
         return Batch(results, run.reused, (*notes, *run.notes))
 
@@ -83,11 +80,6 @@ def _portable(reading: Keys) -> Keys:
     return {name: value for name, value in sorted(reading.items()) if value}
 
 
-def _check(options: Keys, time_limit: float | None) -> None:
-    """Refuse a bad option once, and not for every file, by trying it on one ballot."""
-    aggregate(Profile(Agenda(["p"]), ["1"]), BUILT_IN["majority"], time_limit=time_limit, **options)
-
-
 def _content(path: Path) -> bytes | InputError:
     try:
         return read_bytes(path)
@@ -98,7 +90,7 @@ def _content(path: Path) -> bytes | InputError:
 def _aggregate(paths: list[str], contents: list[Any], reading: Keys, rule: Packed, **options: Any) -> Keys:
     with supplying({path: content for path, (_, content) in zip(paths, contents, strict=True)}):
         profile = load(paths[0], **reading)
-    result, agenda = aggregate(profile, unpack(rule), **options), profile.agenda
+    result, agenda = aggregate(profile, unpack_rule(rule), **options), profile.agenda
     written = [
         agenda.write(agenda.family.labels(signs > 0))
         if isinstance(agenda, PairAgenda) and agenda.arrange(signs) is not None

@@ -7,6 +7,9 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Literal
 
+from ja_solver.model import Agenda, Profile
+from ja_solver.rules import BUILT_IN, aggregate
+
 Keys = dict[str, Any]
 
 
@@ -16,6 +19,11 @@ def program_version() -> str:
     from importlib.metadata import version
 
     return version("ja-solver")
+
+
+def check_options(limit: int | None, tie_break: str | None, time_limit: float | None) -> None:
+    """Refuse a bad option once, and not in every job, by trying it on one ballot."""
+    aggregate(Profile(Agenda(["p"]), ["1"]), BUILT_IN["majority"], limit, tie_break, time_limit)
 
 
 @dataclass(frozen=True)

@@ -12,13 +12,12 @@ from ja_solver.batch.jobs import Answer, Failure, Job
 from ja_solver.batch.journal import Journal, journal_of
 from ja_solver.batch.processes import Reply, Request
 from ja_solver.batch.workers import Cores, Workers
-from ja_solver.errors import InputError, plural, within_limit
+from ja_solver.errors import InputError, plural
 from ja_solver.formats import save
 from ja_solver.formats.saving import check_output
 from ja_solver.report import Reportable
 from ja_solver.solve import Stopped, checkpoint, progress, running
 
-MAX_JOBS = 1_000_000
 _SECONDS_BETWEEN_SAVES = 1.0
 _Result = TypeVar("_Result", bound=Reportable)
 
@@ -31,6 +30,12 @@ class Run:
     missing: Failure = field(default=Failure("unfinished", "not done yet."))
     reused: int = 0
     notes: list[str] = field(default_factory=list)
+    on_answer: Callable[[int, Answer], None] | None = None
+
+    def __setitem__(self, number: int, answer: Answer) -> None:
+        self.answers[number] = answer
+        if self.on_answer:
+            self.on_answer(number, answer)
 
     def __getitem__(self, number: int) -> Answer:
         return self.answers.get(number, self.missing)
@@ -50,10 +55,15 @@ class Runner:
         if self.output:
             check_output(self.output)
 
-    def run(self, jobs: Iterable[Job], count: int, present: Callable[[Run], _Result]) -> _Result:
+    def run(
+        self,
+        jobs: Iterable[Job],
+        count: int,
+        present: Callable[[Run], _Result],
+        on_answer: Callable[[int, Answer], None] | None = None,
+    ) -> _Result:
         """Do the `count` jobs, or as many as Ctrl-C allows. What `present` makes of them is saved as it grows."""
-        within_limit(count, MAX_JOBS, "jobs")
-        run, journal = Run(), Journal(journal_of(self.output)) if self.output else None
+        run, journal = Run(on_answer=on_answer), Journal(journal_of(self.output)) if self.output else None
         save_at = time.monotonic() + _SECONDS_BETWEEN_SAVES
         with closing(self._workers()) as workers, running():
             if self.output and journal:
@@ -101,11 +111,11 @@ def _advance(run: Run, jobs: Iterable[Job], workers: Workers, journal: Journal |
         for future in wait(handed_out, 0.1, FIRST_COMPLETED).done:
             number, job, fingerprint = handed_out.pop(future)
             answer, retried = _reply(future)
-            run.answers[number], worked = answer, True
             if retried:
                 run.notes.append(f"A worker died on {job.title}, which was then run again.")
             if journal and not isinstance(answer, Failure):
                 journal.add(fingerprint, job.time_limit, answer)
+            run[number], worked = answer, True
         yield worked
 
 
@@ -115,7 +125,7 @@ def _still_to_do(run: Run, jobs: Iterable[Job], journal: Journal | None) -> Iter
         checkpoint()
         fingerprint = job.fingerprint() if journal else ""
         if journal and (earlier := journal.find(fingerprint, job.time_limit)) is not None:
-            run.answers[number] = earlier
+            run[number] = earlier
             run.reused += 1
         else:
             yield number, job, fingerprint

@@ -47,6 +47,21 @@ def test_workers_without_the_files_give_the_same_results(dask, ja, examples, mon
     assert (there.exit_code, there.stdout) == (here.exit_code, here.stdout)
 
 
+def test_a_sweep_gives_the_same_results_and_files(dask, ja, examples, tmp_path):
+    def swept(*options):
+        command = ["sweep", examples / "doctrinal.toml", "--rules", "majority,kemeny", "--voters", "2-4"]
+        command += ["--axioms", "consistency,independence", "--samples", 50, "--counterexamples", tmp_path, "--json"]
+        printed = ja(*command, *options).stdout
+        saved = {file.name: file.read_text() for file in tmp_path.iterdir()}
+        for name in saved:
+            (tmp_path / name).unlink()
+        return printed, saved
+
+    here = swept()
+    assert len(here[1]) == 5
+    assert swept("--scheduler", dask.address) == here
+
+
 def test_a_registered_rule_travels_with_the_modules_that_it_uses(dask, tmp_path, monkeypatch):
     (tmp_path / "my_helpers.py").write_text("def flip(text):\n    return text.translate({48: 49, 49: 48})\n")
     (tmp_path / "my_rules.py").write_text(
