@@ -9,11 +9,13 @@ from ja_solver.model import Agenda, Profile, Result, Tally
 from ja_solver.rules import RULES, accepts, aggregate, check, compare, custom_rule, scoring_rule
 
 if TYPE_CHECKING:
-    from ja_solver.axioms import AXIOMS, axiom, verify
+    from ja_solver.axioms import AXIOMS, axiom, inspect, synthesize, verify
     from ja_solver.batch import aggregate_files, sweep
 
 # These load at their first use, so that aggregating does not wait for them.
-_LAZY = dict.fromkeys(["AXIOMS", "axiom", "verify"], "axioms") | dict.fromkeys(["aggregate_files", "sweep"], "batch")
+_LAZY = dict.fromkeys(["AXIOMS", "axiom", "inspect", "synthesize", "verify"], "axioms") | dict.fromkeys(
+    ["aggregate_files", "sweep"], "batch"
+)
 
 __all__ = [
     "AXIOMS",
@@ -31,10 +33,12 @@ __all__ = [
     "compare",
     "convert",
     "custom_rule",
+    "inspect",
     "load",
     "save",
     "scoring_rule",
     "sweep",
+    "synthesize",
     "verify",
 ]
 

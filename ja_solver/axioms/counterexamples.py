@@ -84,9 +84,12 @@ class Counterexample:
 
 
 def tables(
-    agenda: Agenda, sections: Sequence[tuple[str, Sequence[Named], Sequence[Named]]], focus: Sequence[int] = ()
+    agenda: Agenda,
+    sections: Sequence[tuple[str, Sequence[Named], Sequence[Named]]],
+    focus: Sequence[int] = (),
+    only: bool = False,
 ) -> list[str | Table]:
-    """Titled ballots above their outcomes. Of many issues, those in focus and some disputed ones are shown."""
+    """Titled ballots above their outcomes. Those issues are shown that are in focus, then some disputed ones."""
     rows = np.array([signs for _, ballots, outcomes in sections for _, signs in (*ballots, *outcomes)])
     header, cut = [], ""
     if isinstance(agenda, PairAgenda) and all(agenda.arrange(signs) is not None for signs in rows):
@@ -96,7 +99,7 @@ def tables(
             return [agenda.write(agenda.family.labels(signs > 0))]
     else:
         wanted = dict.fromkeys([*focus, *np.argsort((rows == rows[0]).all(0), kind="stable").tolist()])
-        issues = sorted(list(wanted)[: max(_MOST_ISSUES, len(set(focus)))])
+        issues = sorted(list(wanted)[: max(0 if only else _MOST_ISSUES, len(set(focus)))])
         header = [agenda.issues[issue] for issue in issues]
         cut = f"Shown: {len(issues)} of {len(agenda):,} issues; --json has them all." * (len(issues) < len(agenda))
 

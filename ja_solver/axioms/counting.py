@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Generator, Iterable, Iterator
+from decimal import MAX_EMAX, Context
 from itertools import chain
 
 from ja_solver.solve import checkpoint
@@ -84,3 +85,15 @@ def _components(formula: _Clauses) -> Iterator[_Clauses]:
                 component.update(fresh)
                 pending += fresh
         yield frozenset(component)
+
+
+def spell_count(count: int | None) -> str:
+    """A count for people, who have no use for all the digits of a vast one."""
+    if count is None:
+        return "unknown"
+    return f"{count:,}" if count < 10**21 else f"about {Context(Emax=MAX_EMAX).create_decimal(count):.3e}"
+
+
+def as_json(count: int | None) -> int | str | None:
+    """The count itself, unless it has more digits than Python reads as JSON."""
+    return count if count is None or count < 10**4000 else spell_count(count).removeprefix("about ")

@@ -72,6 +72,7 @@ class Domain:
             return math.factorial(elements)
         row = np.ones(1, object)
         for _ in range(elements - 1):
+            checkpoint(len(row) ** 2 // 1000)
             row = np.concatenate([row[-1:], row]).cumsum()
         return int(row[-1])
 

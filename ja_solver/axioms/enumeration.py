@@ -94,7 +94,7 @@ def _lists_of(kinds: int, voters: int, distinct: int) -> _Fillings:
     def at(numbers: Longs) -> tuple[Longs, Longs]:
         choice, pattern = np.divmod(numbers, distinct**voters)
         digits, counts = _lists(distinct, voters, pattern)
-        return np.take_along_axis(_subsets(kinds, distinct, choice), digits, 0), counts
+        return np.take_along_axis(subsets(kinds, distinct, choice), digits, 0), counts
 
     return _Fillings(math.comb(kinds, distinct) * distinct**voters, voters, at)
 
@@ -102,22 +102,23 @@ def _lists_of(kinds: int, voters: int, distinct: int) -> _Fillings:
 def _multisets_of(kinds: int, voters: int, distinct: int) -> _Fillings:
     def at(numbers: Longs) -> tuple[Longs, Longs]:
         choice, shares = np.divmod(numbers, math.comb(voters - 1, distinct - 1))
-        cuts = _subsets(voters - 1, distinct - 1, shares) + 1
-        return _subsets(kinds, distinct, choice), np.diff(cuts, axis=0, prepend=0, append=voters)
+        cuts = subsets(voters - 1, distinct - 1, shares) + 1
+        return subsets(kinds, distinct, choice), np.diff(cuts, axis=0, prepend=0, append=voters)
 
     return _Fillings(math.comb(kinds, distinct) * math.comb(voters - 1, distinct - 1), distinct, at)
 
 
-def _subsets(among: int, size: int, numbers: Longs) -> Longs:
+def subsets(among: int, size: int, numbers: Longs) -> Longs:
     """The subsets with these numbers in the combinatorial number system, each rising along the first axis."""
     members = np.empty((size, len(numbers)), np.int64)
     for place in range(size, 0, -1):
-        binomials = _binomials(among, place)
-        members[place - 1] = np.searchsorted(binomials, numbers, "right") - 1
-        numbers = numbers - binomials[members[place - 1]]
+        table = binomials(among, place)
+        members[place - 1] = np.searchsorted(table, numbers, "right") - 1
+        numbers = numbers - table[members[place - 1]]
     return members
 
 
 @lru_cache(maxsize=128)
-def _binomials(among: int, size: int) -> Array:
+def binomials(among: int, size: int) -> Array:
+    """How many subsets of this size each number of things below `among` has, capped to fit."""
     return np.array([min(math.comb(top, size), 2**62) for top in range(among)], np.int64)

@@ -1,9 +1,10 @@
 """Rules stated over arrays, so that they run on many profiles at once and on symbolic ones."""
 
+from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -39,6 +40,16 @@ class Optimising:
 Form = Deciding | Optimising
 
 
+class ArrayRule(Rule):
+    """A resolute rule that brings its own form, and the names of the axioms that it `meets` on every agenda."""
+
+    meets: ClassVar[str]
+
+    @abstractmethod
+    def decide(self, votes: Votes) -> Array:
+        """The outcome, by literal and scene."""
+
+
 def built_in_name(rule: Rule) -> str | None:
     """The name, without a parameter, of one of the engine's own rules; None for any other."""
     name = rule.name.partition(":")[0]
@@ -58,8 +69,8 @@ def form_of(rule: Rule, agenda: Agenda) -> Form | None:
         return Deciding(lambda votes: join(_from_tally(votes, partial(rule.decide, agenda))))
     if isinstance(rule, ScoringRule) and reads_tally(rule):
         return Optimising(partial(_score, rule))
-    if (decide := getattr(rule, "decide_from_votes", None)) is not None:
-        return Deciding(decide)
+    if isinstance(rule, ArrayRule):
+        return Deciding(rule.decide)
     match built_in_name(rule):
         case "max-hamming":
             return Optimising(_greatest_distance)

@@ -8,7 +8,7 @@ import numpy as np
 from ja_solver.axioms.catalogue import standard_name
 from ja_solver.axioms.conflicts import Inconsistent, places
 from ja_solver.axioms.domain import Domain
-from ja_solver.axioms.forms import Deciding, built_in_name, reads_tally
+from ja_solver.axioms.forms import ArrayRule, Deciding, built_in_name, reads_tally
 from ja_solver.axioms.judging import Question
 from ja_solver.axioms.shapes import Scene, with_complements
 from ja_solver.model import Agenda, Tally
@@ -59,12 +59,14 @@ def reason_for_all(question: Question) -> str | None:
     if (axiom := standard_name(question.axiom)) is None:
         return None
     rule, name, axiom = question.rule, built_in_name(question.rule), axiom.partition(":")[0]
-    for rules, axioms, reason in (*_THEOREMS, *getattr(rule, "theorems", ())):
-        if (name in rules.split() or not rules) and axiom in axioms.split():
-            return str(reason)
+    for rules, axioms, reason in _THEOREMS:
+        if name in rules.split() and axiom in axioms.split():
+            return reason
     chooses = isinstance(rule, ScoringRule) and reads_tally(rule)
     chooses |= name is not None and name not in _BY_ISSUE.split() and (name != "premise-based" or bool(question.form))
     same = question.ballots is question.outcomes
+    if isinstance(rule, ArrayRule) and (axiom in rule.meets.split() or (axiom == "consistency" and same)):
+        return "the outcome is one fixed ballot, or that of one fixed voter"
     if axiom in _RATIONALITY and chooses:
         return "the rule chooses among the complete and consistent judgment sets"
     if axiom == "resoluteness" and (question.tie_break or isinstance(question.form, Deciding)):

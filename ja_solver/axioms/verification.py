@@ -87,10 +87,10 @@ def verify(
         raise InputError("the profile must be a Profile on the same agenda.")
     scope = read_voters(voters) if profile is None else profile
     with running(time_limit):
-        result = _verify(question, scope, examples, method, patient=time_limit is not None)
+        result = settle(question, scope, examples, method, patient=time_limit is not None)
         if standard_name(question.axiom) == "strategyproofness":
             closeness = _question(agenda, rule, STANDARD["closeness-strategyproofness"], tie_break)
-            related = _verify(closeness, scope, 1, "auto", patient=False, work=_EFFORT_FOR_RELATED)
+            related = settle(closeness, scope, work=_EFFORT_FOR_RELATED)
             interrupted = related.stopped == "interrupt"
             result = replace(result, related=related, stopped="interrupt" if interrupted else result.stopped)
     return result
@@ -112,9 +112,15 @@ def agenda_of(source: Agenda | Profile) -> Agenda:
     return agenda
 
 
-def _verify(
-    question: Question, scope: range | list[int] | Profile, wanted: int, method: str, patient: bool, work: int = 0
+def settle(
+    question: Question,
+    scope: range | list[int] | Profile,
+    wanted: int = 1,
+    method: str = "auto",
+    patient: bool = False,
+    work: int = 0,
 ) -> Verification:
+    """The verdict on some numbers of voters, on a range without end, or on a profile; within `work`, if given."""
     known = voters_of(scope) if isinstance(scope, Profile) else None
     stopped: Reason | None = "effort"
     with Search(question, wanted, method, known) as search:
@@ -268,7 +274,7 @@ class Inquiry:
 def violates(profile: Profile, rule: AnyRule, axiom: str | Axiom, tie_break: str | None = None) -> bool | None:
     """Whether the axiom fails at this profile, whatever other profile it takes to show it; None if that is open."""
     with running():
-        result = _verify(_question(profile, rule, axiom, tie_break), profile, 1, "auto", patient=False)
+        result = settle(_question(profile, rule, axiom, tie_break), profile)
     if result.stopped:
         raise Stopped(result.stopped)
     return None if result.verdict == "unknown" else result.verdict == "violated"

@@ -13,8 +13,12 @@ _OWN = {
     "aggregate": "ja_solver.cli.aggregation:aggregate",
     "accepts": "ja_solver.cli.aggregation:accepts",
     "check": "ja_solver.cli.aggregation:check",
+    "inspect": "ja_solver.cli.axioms:inspect",
+    "verify": "ja_solver.cli.axioms:verify",
+    "synthesize": "ja_solver.cli.axioms:synthesize",
     "sweep": "ja_solver.cli.sweep:sweep",
     "rules": "ja_solver.cli.aggregation:rules",
+    "axioms": "ja_solver.cli.axioms:axioms",
     "convert": "ja_solver.cli.aggregation:convert",
 }
 

@@ -60,6 +60,17 @@ class Gates(Circuit):
             return [[inputs[0], -sign * inputs[1]], [-inputs[0], sign * inputs[1]]]
         return [[sign * inputs[at], sign * inputs[at - 1]] for at in range(3)]
 
+    def evaluator(self, inputs: NDArray[np.bool_]) -> Callable[[int], bool]:
+        """Whether a literal holds, given the values of the variables before the first gate."""
+        values = dict(enumerate(inputs.tolist(), 1)) | {TRUE: True}
+
+        def holds(literal: int) -> bool:
+            return bool(values[abs(literal)] == (literal > 0))
+
+        for gate in self.definitions:
+            values[gate] = any(all(map(holds, way)) for way in self.ways(gate) or ())
+        return holds
+
     def reasons(self, literal: int, holds: Callable[[int], bool]) -> list[int]:
         """Literals of variables that are no gates, which hold and which make this one hold."""
         seen, pending, leaves = {literal, TRUE}, [literal] * (literal != TRUE), []
@@ -211,6 +222,8 @@ class Bits(_Symbolic):
 
     def __xor__(self, other: Any) -> "Bits":
         first, second = np.broadcast_arrays(self.values, self._lift(other))
+        if not isinstance(other, Bits):
+            return Bits(self.gates, np.where(other, -first, first))
         self.gates.spend(10 + first.size)
         return Bits(self.gates, _each(self.gates.xor, first, second).astype(np.int64))
 

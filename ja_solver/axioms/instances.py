@@ -1,0 +1,272 @@
+"""Axioms as clauses over a table: each runs on concrete ballots, with the table's cells as the outcome.
+
+Where the scenes are few, all their instances are added at once. Otherwise a batch is added only when the table in
+hand breaks the axiom in it, and scenes with few different ballots come first.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ja_solver.axioms.catalogue import standard_name
+from ja_solver.axioms.domain import Domain
+from ja_solver.axioms.elections import Election
+from ja_solver.axioms.engine import RuleSearch
+from ja_solver.axioms.enumeration import MAX_SCENES, Stage, stages
+from ja_solver.axioms.judging import ballots_cast, elections_in
+from ja_solver.axioms.registry import Axiom
+from ja_solver.axioms.shapes import Array, Case, Shape
+from ja_solver.axioms.tables import Layout
+from ja_solver.axioms.windows import View, views
+from ja_solver.logic import FALSE, TRUE
+from ja_solver.logic.integers import Bits, Gates
+from ja_solver.solve import Point, Signs, checkpoint, progress
+
+_AT_ONCE, _AT_ONCE_TO_COUNT, _BATCH, _MOST_BROKEN = 2_000, 300_000, 8_192, 1_000
+_MOST_CLAUSES_EACH = 200
+_MOST_SOURCES = 20_000
+
+
+class Origin(NamedTuple):
+    """The profiles of an instance, on some issues, and the voter `x` of its axiom, from 1 up."""
+
+    issues: list[int]
+    profiles: list[Signs]
+    voter: int
+
+
+class _TooManyClauses(Exception):
+    pass
+
+
+@dataclass(eq=False)
+class _Source:
+    """The instances of an axiom in one stage of scenes, through each window of a view."""
+
+    axiom: Axiom
+    case: Case
+    stage: Stage
+    view: View
+    layout: Layout
+    # Whether the stage only repeats the simplest scenes of a later one.
+    preview: bool
+    cursor: int = 0
+    # How many instances in a row the table in hand has met.
+    met: int = 0
+
+    @property
+    def size(self) -> int:
+        return int(min(self.stage.size * self.view.issues.shape[1], MAX_SCENES))
+
+    def batches(self) -> Iterator[Array]:
+        return (np.arange(start, min(start + _BATCH, self.size)) for start in range(0, self.size, _BATCH))
+
+    def next_batch(self) -> Array:
+        """A large stage is visited in strides, so that each batch is a fair sample of it."""
+        start, count, size = self.cursor, min(_BATCH, self.size), self.size
+        self.cursor = (start + count) % size
+        stride = 1 if self.stage.size <= _BATCH else int(size * 0.618)
+        while math.gcd(stride, size) > 1:
+            stride += 1
+        return (start * stride % size + np.arange(count) * stride % size) % size
+
+    def elections(self, numbers: Array) -> tuple[list[Election], list[Array]]:
+        """The elections of some instances, as yet without outcomes, and the cells of those."""
+        windows, scenes = np.divmod(numbers, min(self.stage.size, MAX_SCENES))
+        elections = elections_in(self.case.shape, self.stage.at(scenes), self.view.outcomes.conflicts_in)
+        checkpoint(200 + len(numbers) * self.stage.rows * len(self.view.issues) // 30)
+        sized = zip(elections, self.case.shape.sizes(self.case.sizes), strict=True)
+        return elections, [self.layout.variables(*each, self.view.issues[:, windows]) for each in sized]
+
+    def violation(self, elections: Sequence[Election], outcomes: Sequence[Array]) -> Array:
+        for election, outcome in zip(elections, outcomes, strict=True):
+            election.outcomes, election.wins = outcome[None], np.ones((1, 1), bool)
+        fails = self.axiom.violation(*elections)
+        return fails.reshape(-1, fails.shape[-1])
+
+    def broken(self, numbers: Array, table: Point) -> Array:
+        elections, cells = self.elections(numbers)
+        fails = self.violation(elections, [table.ravel()[own - 1] for own in cells]).any(0)
+        return numbers[np.broadcast_to(fails, numbers.shape)]
+
+    def symbolic(self, numbers: Array, gates: Gates) -> Array:
+        elections, cells = self.elections(numbers)
+        return Bits.of(gates, self.violation(elections, [Bits(gates, own) for own in cells])).values
+
+    @cached_property
+    def template(self) -> Array:
+        """The clauses of an axiom that is blind to ballots, over the literals of one outcome from 1 up."""
+        gates, (elections, _) = Gates(2 * len(self.view.issues)), self.elections(np.zeros(1, np.int64))
+        fails = self.violation(elections, [Bits(gates, np.arange(1, gates.variables + 1)[:, None])])
+        terms = _Implicants(gates, math.inf)
+        clauses = [[-x for x in term] for fail in Bits.of(gates, fails).values.ravel().tolist() for term in terms(fail)]
+        longest = max(map(len, clauses), default=1)
+        return np.unique([sorted(c + [0] * (longest - len(c))) for c in clauses] or np.zeros((0, 1), int), axis=0)
+
+    def origin(self, numbers: Array, row: int) -> Origin:
+        number = numbers[row % len(numbers)]
+        profiles = [next(ballots_cast(election)) for election in self.elections(np.array([number]))[0]]
+        issues = self.view.issues[:, number // min(self.stage.size, MAX_SCENES)].tolist()
+        return Origin(issues, profiles, self.case.sizes.get("A", 0) + 1)
+
+
+class _Implicants:
+    """The conjunctions of cells of which one holds exactly when a gate does."""
+
+    def __init__(self, gates: Gates, most: float) -> None:
+        self._gates, self._most = gates, most
+        self._known: dict[int, list[frozenset[int]]] = {TRUE: [frozenset()], FALSE: []}
+
+    def __call__(self, literal: int) -> list[frozenset[int]]:
+        if literal not in self._known:
+            ways = self._gates.ways(literal)
+            terms = [frozenset([literal])] if ways is None else [term for way in ways for term in self._all(way)]
+            self._known[literal] = self._minimal(terms)
+        return self._known[literal]
+
+    def _all(self, literals: list[int]) -> list[frozenset[int]]:
+        parts = list(map(self, literals))
+        terms = [frozenset[int]().union(*(part[0] for part in parts if len(part) == 1))]
+        for part in parts:
+            if len(part) != 1:
+                terms = self._minimal([term | other for term in terms for other in part])
+        return terms
+
+    def _minimal(self, terms: list[frozenset[int]]) -> list[frozenset[int]]:
+        checkpoint(5 + 2 * len(terms))
+        kept: list[frozenset[int]] = []
+        for term in sorted(terms, key=len):
+            if not any(-literal in term for literal in term) and not any(map(term.issuperset, kept)):
+                kept.append(term)
+                if len(kept) > self._most:
+                    raise _TooManyClauses
+        return kept
+
+
+class Instances:
+    """Feeds a search the instances of some axioms. Unless `exhaustive`, some are out of its reach."""
+
+    def __init__(self, search: RuleSearch, layout: Layout, domains: tuple[Domain, Domain], axioms: list[Axiom]) -> None:
+        self.search, self.layout, self._domains = search, layout, domains
+        self._complete = any(standard_name(axiom) == "completeness" for axiom in axioms)
+        self.exhaustive = True
+        self._waiting: list[_Source] = []
+        for axiom in axioms:
+            sources = list(self._sources(axiom))
+            if axiom.throughout:
+                self._add_throughout(axiom, sources)
+            else:
+                self._waiting += sources
+        self._waiting.sort(key=lambda source: source.size)
+        self._add_whole(_AT_ONCE)
+
+    @property
+    def scenes_left(self) -> int:
+        """How many scenes a table must be checked on before it is known to be a rule."""
+        return sum(source.size for source in self._waiting)
+
+    def _sources(self, axiom: Axiom) -> Iterator[_Source]:
+        layout, ordered = self.layout, not self.layout.anonymous
+        seen, exhaustive = views(*self._domains, axiom.span if layout.independent else None, self._complete)
+        self.exhaustive &= exhaustive
+        shape = axiom.shape if ordered else axiom.shape.unordered()
+        for voters in layout.sizes[-1:] if axiom.throughout else layout.sizes:
+            for sizes in shape.layouts(voters):
+                checkpoint(100)
+                if len(self._waiting) > _MOST_SOURCES or not all(size in layout.sizes for size in shape.sizes(sizes)):
+                    self.exhaustive &= len(self._waiting) <= _MOST_SOURCES
+                    continue
+                for view in seen:
+                    case = Case(shape, sizes, ordered)
+                    own = list(stages(case, view.ballots, simple_first=True))
+                    for stage in own:
+                        preview = ordered and stage is not own[-1]
+                        if not preview or (not axiom.throughout and stage.size * 4 < own[-1].size > _AT_ONCE):
+                            yield _Source(axiom, case, stage, view, layout, preview)
+
+    def _add_throughout(self, axiom: Axiom, sources: list[_Source]) -> None:
+        """Each case needs an exception, which can be asked for only if all its scenes are in view."""
+        for case in dict.fromkeys(tuple(source.case.sizes.items()) for source in sources):
+            own = [source for source in sources if tuple(source.case.sizes.items()) == case]
+            gates = Gates(self.search.cells, checkpoint)
+            each = [Bits(gates, s.symbolic(numbers, gates)).any(0).values for s in own for numbers in s.batches()]
+            for term in _Implicants(gates, math.inf)(gates.all(np.concatenate(each).tolist())):
+                self.search.require(axiom.name, (-x for x in term), own[0].origin(np.zeros(1, np.int64), 0))
+
+    def _add_whole(self, most: int) -> None:
+        def whole(source: _Source) -> bool:
+            return source.size <= most and all(self._add(source, numbers) for numbers in source.batches())
+
+        self._waiting = [source for source in self._waiting if not whole(source)]
+
+    def _add(self, source: _Source, numbers: Array, table: Point | None = None) -> bool:
+        """Add instances. Of one with too many clauses, a `table` gets the one that it breaks; else this fails."""
+        name, about = source.axiom.name, partial(source.origin, numbers)
+        if source.axiom.blind:
+            cells = np.vstack([np.zeros(len(numbers), np.int64), source.elections(numbers)[1][0]])
+            clauses = cells[np.abs(source.template)] * np.sign(source.template)[..., None]
+            self.search.require_each(name, clauses.swapaxes(1, 2).reshape(-1, clauses.shape[1]), about)
+            return True
+        gates = Gates(self.search.cells, checkpoint)
+        fails, implicants = source.symbolic(numbers, gates), _Implicants(gates, _MOST_CLAUSES_EACH)
+        literals, firsts = np.unique(fails.T, return_index=True)
+        rows, clauses, holds = [], [], None
+        for literal, first in zip(literals.tolist(), firsts.tolist(), strict=True):
+            try:
+                terms = [] if holds else implicants(literal)
+            except _TooManyClauses:
+                if table is None:
+                    return False
+                terms, holds = [], gates.evaluator(table.ravel())
+            if holds and holds(literal):
+                terms = [frozenset(gates.reasons(literal, holds))]
+            clauses += ([-x for x in term] for term in terms)
+            rows += [first // len(fails)] * len(terms)
+        longest = max(map(len, clauses), default=0)
+        padded = np.array([c + [0] * (longest - len(c)) for c in clauses], np.int64).reshape(len(clauses), longest)
+        self.search.require_each(name, padded, partial(source.origin, numbers[rows]))
+        return True
+
+    def _refutes(self, table: Point, previews: bool = True) -> bool:
+        """Whether the table breaks an instance that has not been added, which then is."""
+        waiting = [source for source in self._waiting if previews or not source.preview]
+        for source in waiting:
+            source.met = 0
+        while waiting := [source for source in waiting if source.met < source.size]:
+            progress(f"{len(self.search):,} instances; {sum(s.size - s.met for s in waiting):,} scenes to check")
+            for source in waiting:
+                numbers = source.next_batch()
+                if len(broken := source.broken(numbers, table)):
+                    return self._add(source, numbers if source.axiom.blind else broken[:_MOST_BROKEN], table)
+                source.met += len(numbers)
+        return False
+
+    def solve(self) -> Point | None:
+        """A table that meets every instance within reach, or None if there is none."""
+        while (table := self.search.solve()) is not None and self._refutes(table):
+            pass
+        return table
+
+    @cached_property
+    def cells(self) -> list[int]:
+        """The variables that some profile reads. Others stand for supporters that a settled issue cannot have."""
+        if not self.layout.independent:
+            return list(range(1, self.search.cells + 1))
+        reading = Axiom("", "", Shape.of("A"), bool, span="issue")
+        each = (s.elections(numbers)[1][0].ravel() for s in self._sources(reading) for numbers in s.batches())
+        return list(np.unique(np.concatenate(list(each))).tolist())
+
+    def rules(self) -> Iterator[Point]:
+        """The table of each rule."""
+        return (table for table in self.search.rules(self.cells) if not self._refutes(table, previews=False))
+
+    def count(self) -> int:
+        """The number of rules."""
+        self._waiting = [source for source in self._waiting if not source.preview]
+        if self.scenes_left <= _AT_ONCE_TO_COUNT:
+            self._add_whole(_AT_ONCE_TO_COUNT)
+        return sum(1 for _ in self.rules()) if self._waiting else self.search.count(self.cells)
