@@ -11,6 +11,7 @@ from ja_solver.errors import InputError, located, plural, unknown, within_limit
 from ja_solver.formats.files import FilePath, place
 from ja_solver.report import Report, Reportable, Table
 from ja_solver.solve import checkpoint
+from prefs.algebra import one_thread
 from prefs.arcs import Floats, Indices
 from prefs.bradley_terry import fit_bradley_terry
 from prefs.features import Features
@@ -90,6 +91,7 @@ class Chooser:
             order = order[np.argsort(-promise[order], kind="stable")]
         return order
 
+    @one_thread()
     def choose(self, left: Indices, right: Indices, batch: int) -> Indices:
         """The best of these candidates. Each pick counts as answered for the next, so that a batch does not overlap."""
         order = self.random.permutation(len(left))

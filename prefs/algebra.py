@@ -1,8 +1,13 @@
-"""The two ways in which this package solves positive definite systems."""
+"""Solving positive definite systems."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
 
 import numpy as np
+from scipy.linalg import cholesky, lapack
+from threadpoolctl import ThreadpoolController
 
 from ja_solver.solve import checkpoint
 from prefs.arcs import Floats
@@ -11,14 +16,29 @@ Operator = Callable[[Floats], Floats]
 _MOST_ITERATIONS = 2_000
 
 
+@cache
+def _pools() -> Any:
+    return ThreadpoolController()
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Numpy and scipy each keep a pool of spinning threads. Calling them in turn is several times faster without."""
+    with _pools().limit(limits=1, user_api="blas"):
+        yield
+
+
 def inverse_root(matrix: Floats) -> Floats:
     """The upper triangular `root` for which `root @ root.T` is the matrix's inverse."""
-    from scipy.linalg import cholesky, lapack
-
     if not len(matrix):
         return matrix
     factor = cholesky(matrix.astype(float, copy=False).T, check_finite=False)
     return np.asarray(lapack.dtrtri(factor, overwrite_c=True)[0])
+
+
+def float_type(trace: Any) -> Any:
+    """For the terms of a matrix that is added to the identity: single precision is twice as fast, where it will do."""
+    return np.float32 if trace < 1e6 else np.float64
 
 
 def conjugate_gradients(product: Operator, precondition: Operator, target: Floats, tolerance: float) -> Floats:

@@ -1,7 +1,6 @@
 """What a preference model is measured against. Each is trained on votes, and then scores items and pairs."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -14,12 +13,8 @@ from prefs.links import LOGIT
 CLASSIFIER_VOTES = 1_000
 _OPPONENTS = 40
 
-
-class Predictor(NamedTuple):
-    """Scores of items, and the chance that each left item wins."""
-
-    scores: Callable[[Indices], Floats]
-    chances: Callable[[Indices, Indices], Floats]
+# From some items, and pairs of positions among them, to the items' scores and the chance that each left one wins.
+Predictor = Callable[[Indices, Indices, Indices], tuple[Floats, Floats]]
 
 
 def calibrated(values: Floats, arcs: Arcs) -> Predictor:
@@ -29,9 +24,8 @@ def calibrated(values: Floats, arcs: Arcs) -> Predictor:
     for _ in range(20):
         first, second = LOGIT.derivatives(slope * gaps)
         slope += float((arcs.weight * first) @ gaps - slope) / float((arcs.weight * second) @ gaps**2 + 1)
-    return Predictor(
-        lambda items: slope * values[items], lambda left, right: expit(slope * (values[left] - values[right]))
-    )
+    scores = slope * values
+    return lambda items, left, right: (scores[items], expit(scores[items[left]] - scores[items[right]]))
 
 
 def _examples(points: Floats, arcs: Arcs, rows: Indices) -> tuple[Floats, Indices, Floats]:
@@ -59,8 +53,8 @@ def classifier(points: Floats, arcs: Arcs) -> Predictor:
     def chances(left: Indices, right: Indices) -> Floats:
         return np.asarray(machine.predict_proba(points[left] - points[right])[:, 1])
 
-    def scores(items: Indices) -> Floats:
-        rivals = random.permutation(items)[:_OPPONENTS]
-        return np.asarray(np.mean([chances(items, np.full_like(items, rival)) for rival in rivals], axis=0))
+    def predict(items: Indices, left: Indices, right: Indices) -> tuple[Floats, Floats]:
+        against = [chances(items, np.full_like(items, rival)) for rival in random.permutation(items)[:_OPPONENTS]]
+        return np.mean(against, axis=0), chances(items[left], items[right]) if len(left) else np.zeros(0)
 
-    return Predictor(scores, chances)
+    return predict

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from prefs.algebra import one_thread
 from prefs.belief import Belief
 from prefs.laplace import posterior
 from prefs.links import LOGIT
@@ -15,6 +16,7 @@ from prefs.pairs import Pairs
 PRIOR_STD = 2.0
 
 
+@one_thread()
 def fit_bradley_terry(pairs: Pairs, prior_std: float = PRIOR_STD, earlier: Model | None = None) -> Model:
     """The most probable scores. With `earlier`, its belief is the prior of the items that it knows."""
     if earlier:

@@ -3,10 +3,12 @@
 import math
 import time
 from collections.abc import Iterator, Sequence
+from contextvars import copy_context
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from joblib import Parallel, cpu_count, delayed
 
 from ja_solver.errors import InputError, excerpt, located, plural, unknown
 from ja_solver.formats.files import FilePath, place
@@ -17,7 +19,8 @@ from ja_solver.report import Report, Reportable, Table
 from ja_solver.solve import Stopped, checkpoint, listening, progress, running
 from ja_solver.solve.control import Reason, exit_status
 from prefs import baselines, measures
-from prefs.arcs import Floats
+from prefs.algebra import one_thread
+from prefs.arcs import Floats, Indices
 from prefs.baselines import Predictor
 from prefs.bradley_terry import fit_bradley_terry
 from prefs.features import Features, read_items
@@ -30,11 +33,12 @@ from prefs.pair_tables import identifiers, read_pairs
 from prefs.pairs import Pairs
 
 MODELS = ("gppl", "bradley-terry", "length", "svm", "gpc")
+_MOST_THREADS = 4
 _LENGTHS = ("ling_log_chars", "length", "chars", "words")
 
 
 class Fold(NamedTuple):
-    """What one model did on one fold. `values` are the `MEASURES`, and then the seconds that it took."""
+    """What one model did on one fold. `values` are the `MEASURES`, and then the processor seconds that it took."""
 
     name: str
     model: str
@@ -99,6 +103,7 @@ def _keyed(values: Sequence[float]) -> dict[str, Any]:
     }
 
 
+@one_thread()
 def evaluate(
     pairs: Any,
     features: Any = None,
@@ -145,16 +150,24 @@ def evaluate(
         notes.append("Correlations are with PageRank on each fold's test votes; --gold gives other scores.")
     if ties := int((tested.share == 0.5).sum()):
         notes.append(f"Accuracy, AUC and cross-entropy leave out {plural(ties, 'tie')}.")
+
+    def measured(name: str, training: Pairs, testing: Pairs) -> list[Fold]:
+        return [
+            Fold(name, run, size, _scored(trainer, kind, size, training, testing, truth)) for run, kind, size in runs
+        ]
+
     done: list[Fold] = []
     with running(time_limit):
+        # Each thread gets the run's deadline and Ctrl-C, but not its progress display.
+        with listening(None):
+            context = copy_context()
+        jobs = (delayed(context.copy().run)(measured, *fold) for fold in split(train, tested, folds))
         try:
-            for number, (name, training, testing) in enumerate(split(train, tested, folds), 1):
-                progress(f"Fold {number}: {name}")
-                with listening(None):
-                    done += [
-                        Fold(name, run, size, _scored(trainer, kind, size, training, testing, truth))
-                        for run, kind, size in runs
-                    ]
+            for number, found in enumerate(
+                Parallel(min(cpu_count(), _MOST_THREADS), "threading", "generator")(jobs), 1
+            ):
+                done += found
+                progress(f"{plural(number, 'fold')} done")
         except Stopped as stop:
             if not done:
                 raise
@@ -230,7 +243,7 @@ class _Trainer:
         assert features is not None
         if kind == "gppl":
             model = fit_gppl(seen, features.only(seen.items), replace(self.settings, inducing=inducing))
-            return _predictor(model.about(features))
+            return _predictor(model, features)
         if kind == "length":
             lengths = features.values[:, self.length]
             return baselines.calibrated(np.nan_to_num(lengths, nan=float(np.nanmedian(lengths))), votes.arcs())
@@ -238,19 +251,26 @@ class _Trainer:
         return (baselines.svm if kind == "svm" else baselines.classifier)(points, votes.arcs())
 
 
-def _predictor(model: Model) -> Predictor:
-    return Predictor(lambda items: model.belief_at(items).mean, model.chances)
+def _predictor(model: Model, features: Features | None = None) -> Predictor:
+    def predict(items: Indices, left: Indices, right: Indices) -> tuple[Floats, Floats]:
+        if features:
+            belief = model.about(features.only([features.items[at] for at in items])).belief_at(np.arange(len(items)))
+        else:
+            belief = model.belief_at(items)
+        return belief.mean, model.link.chance(*belief.gaps(left, right))
+
+    return predict
 
 
 def _scored(
     trainer: _Trainer, kind: str, inducing: int | None, train: Pairs, tested: Pairs, truth: Floats | None
 ) -> tuple[float, ...]:
     checkpoint()
-    start = time.perf_counter()
+    start = time.thread_time()
     predictor, decided = trainer.train(kind, inducing, train), tested.decided()
     items = np.union1d(tested.left, tested.right)
-    chances = predictor.chances(decided.left, decided.right) if len(decided) else np.zeros(0)
-    scores, seconds = predictor.scores(items), time.perf_counter() - start
+    scores, chances = predictor(items, np.searchsorted(items, decided.left), np.searchsorted(items, decided.right))
+    seconds = time.thread_time() - start
     gold = pagerank(tested.arcs().among(items)) if truth is None else truth[items]
     known = ~np.isnan(gold)
     of_pairs = measures.of_pairs(np.where(decided.share == 1, chances, 1 - chances), decided.weight)

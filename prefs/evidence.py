@@ -13,7 +13,7 @@ from prefs.kernel import Kernel, distances
 from prefs.links import PROBIT
 from prefs.newton import Mode, Sketch
 
-_MOST_ROUNDS = 7
+_MOST_ROUNDS = 6
 _LOG_PRIOR_VARIANCE = 1.0
 _ITEMS_FOR_LENGTH_SCALES = 1_000
 

@@ -94,7 +94,7 @@ def read_features(source: Any) -> Features:
             columns |= found
         if not columns:
             raise InputError("it has no column of numbers or categories. For a table of texts, use --texts.")
-    values = np.array(list(columns.values())).T
+    values = np.array(list(columns.values()), float).T.copy()
     notes = [f"Left out, as neither numbers nor a few categories: {listing(ignored)}."] if ignored else []
     if empty := int(np.isnan(values).sum()):
         notes.append(f"Filled {plural(empty, 'empty feature cell')} with the column's median.")

@@ -7,6 +7,7 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from ja_solver.errors import InputError, unknown, within_limit
 from prefs import svi
+from prefs.algebra import one_thread
 from prefs.arcs import Arcs, Floats, Indices
 from prefs.belief import Belief
 from prefs.evidence import fit_length_scales, fit_variances
@@ -72,6 +73,7 @@ def basis_for(kernel: Kernel, points: Floats, compared: Indices, count: int) -> 
     return Basis(kernel, chosen)
 
 
+@one_thread()
 def fit_gppl(pairs: Pairs, features: Features, settings: Settings, basis: Basis | None = None) -> Model:
     """The model of every item in `features`. Whoever refits often can keep a `basis`."""
     compared, arcs = features.rows(pairs.items), pairs.arcs()
@@ -98,6 +100,7 @@ def fit_gppl(pairs: Pairs, features: Features, settings: Settings, basis: Basis 
     return Model(features.items, row, belief.mean, given(belief), arcs, process, points, features.embedding, notes)
 
 
+@one_thread()
 def continue_gppl(pairs: Pairs, features: Features | None, settings: Settings, earlier: Model) -> Model:
     """The earlier model's belief is the prior. Its kernel and variances stay, and new items add inducing points."""
     if settings.optimise:

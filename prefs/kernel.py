@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import blas
 
 from ja_solver.solve import checkpoint
 from prefs.algebra import inverse_root
@@ -35,8 +36,9 @@ class Kernel:
     def of(cls, values: Floats, names: Sequence[str]) -> "Kernel":
         """The kernel in which a block's columns count equally, and the median distance in each block is 1."""
         sample = values[np.random.default_rng(0).permutation(len(values))[:2000]]
-        centre = _medians(sample.T)
-        spread = np.abs(sample - centre).T
+        columns = np.ascontiguousarray(sample.T)
+        centre = _medians(columns)
+        spread = np.abs(columns - centre[:, None])
         width = 4 * _medians(np.where(spread > 0, spread, np.nan))
         families = [re.sub(r"\d+$", "", name) for name in names]
         counts = Counter(families)
@@ -57,7 +59,10 @@ class Kernel:
 
     def squash(self, values: Floats) -> Floats:
         """An empty cell counts as its column's median."""
-        return np.nan_to_num(np.arcsinh((values - self.centre) / self.width), copy=False, posinf=710, neginf=-710)
+        with np.errstate(over="ignore"):
+            ratios = np.clip(((values - self.centre) / self.width).astype(np.float32, order="C"), -1e30, 1e30)
+        ratios[np.isnan(ratios)] = 0
+        return np.asarray(np.arcsinh(ratios), float)
 
     def points(self, values: Floats) -> Floats:
         """Features in units of their length-scales."""
@@ -67,7 +72,7 @@ class Kernel:
 
     def __call__(self, points: Floats, others: Floats) -> Floats:
         """The correlation of each point's score with each other one's."""
-        total, *rest = (matern(distances(points[:, columns], others[:, columns])) for columns in self.blocks)
+        total, *rest = (matern(distances(points.take(at, 1), others.take(at, 1))) for at in self.blocks)
         for part in rest:
             total += part
         total /= len(self.blocks)
@@ -78,21 +83,22 @@ def _medians(rows: Floats) -> Floats:
     """Each row's lower median without its NaNs, or 0. `nanmedian` takes ten times as long."""
     ordered = np.sort(rows, axis=1)
     middle = np.maximum((~np.isnan(ordered)).sum(axis=1) - 1, 0) // 2
-    return np.nan_to_num(ordered[np.arange(len(rows)), middle])
+    return np.asarray(np.nan_to_num(ordered[np.arange(len(rows)), middle]))
 
 
 def distances(points: Floats, others: Floats) -> Floats:
     """From each point to each other one."""
-    table = points @ (-2 * others.T)
+    table: Floats = points @ (-2 * others.T)
     table += squares(points)[:, None]
     table += squares(others)
-    return np.sqrt(np.maximum(table, 0, out=table), out=table)
+    np.sqrt(np.maximum(table, 0, out=table), out=table)
+    return table
 
 
 def matern(apart: Floats) -> Floats:
     """The correlation at these distances, which are overwritten."""
     apart *= -np.sqrt(3)
-    correlation = np.exp(apart)
+    correlation: Floats = np.exp(apart)
     correlation *= np.subtract(1, apart, out=apart)
     return correlation
 
@@ -133,5 +139,5 @@ class Basis:
         loadings = np.empty((len(points), len(self)))
         for rows in chunks(len(points), 8 * len(self)):
             checkpoint()
-            np.matmul(self.kernel(points[rows], self.points), self._whitening, out=loadings[rows])
+            loadings[rows] = blas.dtrmm(1, self._whitening, self.kernel(points[rows], self.points).T, trans_a=1).T
         return Belief(np.zeros(len(points)), loadings, np.maximum(1 - squares(loadings), 0))

@@ -11,9 +11,9 @@ import numpy as np
 from scipy import sparse
 
 from ja_solver.solve import checkpoint, progress
-from prefs.algebra import conjugate_gradients, inverse_root
+from prefs.algebra import conjugate_gradients, float_type, inverse_root, one_thread
 from prefs.arcs import Floats, Indices
-from prefs.belief import Belief, chunks, squares
+from prefs.belief import Belief, squares
 from prefs.newton import Mode
 
 EXACT_UP_TO = 500
@@ -48,6 +48,7 @@ class _Precision:
         )
 
 
+@one_thread()
 def posterior(mode: Mode, root: Floats | None = None) -> tuple[Belief, Floats]:
     """The belief about the scores, and the `root` that writes the prior's causes in terms of its first ones.
 
@@ -60,8 +61,12 @@ def posterior(mode: Mode, root: Floats | None = None) -> tuple[Belief, Floats]:
     # Where the causes move, the votes hold back the part `lost` of each score's share.
     kept = np.subtract(prior.loadings, lost, dtype=precision.kind)
     if root is None:
-        lost /= precision.column(np.sqrt(prior.own))
-        root = inverse_root(np.eye(prior.causes) + lost.T @ lost + kept.T @ precision.laplacian_times(kept))
+        # This form of the causes' precision has only the square of any error in `lost`.
+        kind = float_type((precision.degrees / (prior.own * precision.diagonal)) @ squares(prior.loadings))
+        lost = (lost / precision.column(np.sqrt(prior.own))).astype(kind, copy=False)
+        pulled = precision.laplacian_times(kept).astype(kind, copy=False)
+        root = inverse_root(np.eye(prior.causes) + lost.T @ lost + kept.astype(kind, copy=False).T @ pulled)
+        del pulled
     del lost
     loadings = np.empty((len(prior), prior.causes + spread.shape[1]), np.float32)
     np.matmul(kept.astype(np.float32, copy=False), root.astype(np.float32), out=loadings[:, : prior.causes])
@@ -108,17 +113,21 @@ def _iterated(precision: _Precision) -> Floats:
 def _sampled(precision: _Precision) -> tuple[Floats, Floats]:
     """An item's variance given its neighbours is exact. That of their pull on it comes from draws of the scores."""
     mode, size, random = precision.mode, len(precision.own), np.random.default_rng(0)
-    strengths = sparse.diags_array(np.sqrt(mode.curvature)) @ mode.arcs.incidence
-    pushes = sparse.vstack([strengths, sparse.diags_array(precision.own**-0.5)], format="csr", dtype=precision.kind)
+    incidence = mode.arcs.incidence
+    pushes = sparse.csc_array(
+        (incidence.data.astype(precision.kind), incidence.indices, incidence.indptr), incidence.shape[::-1]
+    )
+    strengths = precision.column(np.sqrt(mode.curvature))
+
+    def signs(rows: int) -> Floats:
+        bits = np.unpackbits(np.frombuffer(random.bytes(rows * _SAMPLES_AT_ONCE // 8), np.uint8))
+        return (2 * bits.view(np.int8) - 1).reshape(rows, _SAMPLES_AT_ONCE)
+
     # The slowest direction of the solver holds this little of a random target, and can hold most of the variance.
     tolerance = 0.3 / math.sqrt(precision.condition * size)
     draws, total, own = [], np.zeros(size), 1 / precision.diagonal
     while True:
-        target = np.zeros((size, _SAMPLES_AT_ONCE), precision.kind)
-        for rows in chunks(pushes.shape[0], _SAMPLES_AT_ONCE):
-            part = pushes[rows]
-            signs = np.unpackbits(np.frombuffer(random.bytes(part.shape[0] * _SAMPLES_AT_ONCE // 8), np.uint8))
-            target += part.T @ (2 * signs.view(np.int8) - 1).reshape(-1, _SAMPLES_AT_ONCE).astype(precision.kind)
+        target = pushes @ (signs(len(strengths)) * strengths) + signs(size) * precision.column(precision.own**-0.5)
         draws.append(precision.neighbours @ precision.solve(target, tolerance) * precision.column(own))
         total += squares(draws[-1])
         count = len(draws) * _SAMPLES_AT_ONCE

@@ -6,7 +6,7 @@ from scipy.linalg import cho_solve, cholesky, solve_triangular
 
 from ja_solver.errors import InputError
 from ja_solver.solve import progress
-from prefs.algebra import conjugate_gradients
+from prefs.algebra import conjugate_gradients, float_type
 from prefs.arcs import Arcs, Floats
 from prefs.belief import Belief, squares
 from prefs.links import Link
@@ -95,8 +95,7 @@ class Sketch:
         self._passed = self.precision / (1 + self._prior.own * self.precision)
         self._totals = np.bincount(self._groups, self._passed)
         self._shares = self._passed / self._totals[self._groups]
-        # Single precision is twice as fast, and will do unless the votes outweigh the prior by far.
-        kind = np.float32 if self._passed @ squares(self._prior.loadings) < 1e6 else np.float64
+        kind = float_type(self._passed @ squares(self._prior.loadings))
         averaging = sparse.csr_array((self._shares.astype(kind), (self._groups, np.arange(len(members)))))
         self._design: Floats = self._prior.loadings.astype(kind)
         self._design -= (averaging @ self._design)[self._groups]

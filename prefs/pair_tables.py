@@ -105,9 +105,12 @@ def _usable(pairs: Pairs) -> Pairs:
 def _numbered(left: pl.Series, right: pl.Series) -> tuple[list[str], Indices, Indices]:
     """The distinct names in sorted order, and each side as numbers."""
     both = pl.concat([left.alias(""), right.alias("")], rechunk=False)
-    names = both.unique().sort()
-    numbers = both.cast(pl.Enum(names)).to_physical().to_numpy().astype(np.intp)
-    return names.to_list(), numbers[: len(left)], numbers[len(left) :]
+    categories = pl.Categories.random()
+    codes = both.cast(pl.Categorical(categories))
+    names = categories.to_series()
+    order = names.arg_sort().to_numpy()
+    numbers = np.argsort(order)[codes.to_physical().to_numpy()]
+    return names.gather(order).to_list(), numbers[: len(left)], numbers[len(left) :]
 
 
 class _Layout:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from prefs.algebra import one_thread
 from prefs.arcs import Floats
 from prefs.belief import Belief
 from prefs.evidence import Variances
@@ -20,16 +21,18 @@ class Process:
     mean: Floats
     loadings: Floats
 
+    @one_thread()
     def belief(self, points: Floats) -> Belief:
         """About items that no vote has mentioned."""
         unit = self.basis.belief(points)
         own = unit.own * self.variances.signal + self.variances.residual
-        return Belief(unit.loadings @ self.mean, unit.loadings @ self.loadings, own)
+        return Belief(unit.loadings @ self.mean, unit.loadings.astype(np.float32) @ self.loadings, own)
 
     def updated(self, causes: Floats, root: Floats) -> "Process":
         """The process once its causes are known to have this mean, and this root of a covariance."""
         count = self.loadings.shape[1]
-        return replace(self, mean=self.mean + self.loadings @ causes[:count], loadings=self.loadings @ root[:count])
+        loadings = np.matmul(self.loadings, root[:count], dtype=np.float32)
+        return replace(self, mean=self.mean + self.loadings @ causes[:count], loadings=loadings)
 
     def extended(self, points: Floats, after: int) -> "Process":
         """With more inducing points, whose causes follow the model's first `after`."""

@@ -13,6 +13,7 @@ from ja_solver.report import Report, Reportable, Table
 from ja_solver.solve import Stopped, checkpoint, listening, progress, running
 from ja_solver.solve.control import Reason, exit_status
 from prefs.active import Chooser, Learner, strategy_named
+from prefs.algebra import one_thread
 from prefs.evaluation import split
 from prefs.features import read_items
 from prefs.measures import accuracy
@@ -74,6 +75,7 @@ class Curves(Reportable):
         save_figure(figure, path)
 
 
+@one_thread()
 def simulate(
     pairs: Any,
     features: Any = None,
