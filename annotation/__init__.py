@@ -4,32 +4,44 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from annotation.aggregation import aggregate, compare
-    from annotation.labels import Labels
-    from annotation.reading import Gold, read_gold, read_labels, read_survey
-    from annotation.result import Result
-    from annotation.rules import RULES, greedy_consensus
-
-__all__ = [
-    "RULES",
-    "Gold",
-    "Labels",
-    "Result",
-    "aggregate",
-    "compare",
-    "greedy_consensus",
-    "read_gold",
-    "read_labels",
-    "read_survey",
-]
+    from annotation.aggregation import aggregate as aggregate
+    from annotation.aggregation import compare as compare
+    from annotation.axioms import AXIOMS as AXIOMS
+    from annotation.axioms import characterise as characterise
+    from annotation.axioms import check_axioms as check_axioms
+    from annotation.exploration import features as features
+    from annotation.labels import Labels as Labels
+    from annotation.reading import Gold as Gold
+    from annotation.reading import read_gold as read_gold
+    from annotation.reading import read_labels as read_labels
+    from annotation.reading import read_survey as read_survey
+    from annotation.reliability import agreement as agreement
+    from annotation.result import Result as Result
+    from annotation.rules import RULES as RULES
+    from annotation.rules import greedy_consensus as greedy_consensus
+    from annotation.simulation import Annotators as Annotators
+    from annotation.simulation import simulate as simulate
 
 # Names load at first use, so that `ja --help` does not wait for polars.
-_MODULES = ("labels", "rules", "reading", "result", "aggregation")
+_NAMES = {
+    "aggregation": ("aggregate", "compare"),
+    "axioms": ("AXIOMS", "characterise", "check_axioms"),
+    "exploration": ("features",),
+    "labels": ("Labels",),
+    "reading": ("Gold", "read_gold", "read_labels", "read_survey"),
+    "reliability": ("agreement",),
+    "result": ("Result",),
+    "rules": ("RULES", "greedy_consensus"),
+    "simulation": ("Annotators", "simulate"),
+}
+_MODULES = {name: module for module, names in _NAMES.items() for name in names}
 
 
 def __getattr__(name: str) -> Any:
-    if name in __all__:
-        for module in _MODULES:
-            if hasattr(found := import_module(f"{__name__}.{module}"), name):
-                return getattr(found, name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_MODULES)

@@ -1,5 +1,8 @@
 """What a rule decided on one question, and what that says of the items and the annotators."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -11,6 +14,18 @@ from annotation.labels import MAX_CELLS, MISSING, Codes, Floats, Labels, paired
 from annotation.reading import Gold
 from annotation.rules.scores import Scores
 from ja_solver.errors import within_limit
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Making a list for each item would set off the garbage collector again and again, to no end."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,7 +41,8 @@ class Decision:
         """Each item's winning labels."""
         names = np.empty(len(self.source.categories) + 1, object)
         names[:-1] = self.source.categories
-        lists: list[list[Any]] = names[self.sole][:, None].tolist()
+        with _uncollected():
+            lists: list[list[Any]] = names[self.sole][:, None].tolist()
         others = np.flatnonzero(self.sole == MISSING)
         won = self.scores.winners[others]
         flat, bounds = names[self.scores.options[others][won]].tolist(), [0, *won.sum(1).cumsum().tolist()]
@@ -66,7 +82,8 @@ class Decision:
     @cached_property
     def confidence(self) -> Floats:
         """A model's probability of each item's winner, or the winner's share of the votes' weight."""
-        return np.where(self.scores.winners, self._shares(self.scores), 0).max(1)
+        shares: Floats = np.where(self.scores.winners, self._shares(self.scores), 0).max(1)
+        return shares
 
     @cached_property
     def posteriors(self) -> Floats:
@@ -78,7 +95,9 @@ class Decision:
         if scores.probabilistic:
             return scores.values
         weights = np.maximum(scores.values, 0)
-        weights = np.where(weights.any(1, keepdims=True), weights, scores.winners | ~scores.winners.any(1)[:, None])
+        weights = np.where(
+            weights.any(1, keepdims=True), weights, scores.winners | ~scores.winners.any(1, keepdims=True)
+        )
         shares: Floats = weights / weights.sum(1, keepdims=True)
         return shares
 

@@ -54,7 +54,7 @@ class Labels:
         """For each group of votes, the sum of their weights times `values`."""
         if self.split is not None:
             values = self.weight if values is None else values / self.split
-        return np.bincount(group, values, groups).astype(np.float64, copy=False)
+        return sums(group, values, groups)
 
     @cached_property
     def labelled(self) -> Mask:
@@ -107,6 +107,11 @@ def every_category(items: int, categories: int) -> Codes:
     return np.broadcast_to(np.arange(max(categories, 1), dtype=np.int32), (items, max(categories, 1)))
 
 
+def sums(group: Codes, values: NDArray[Any] | None, groups: int) -> Floats:
+    """The sum of the values in each group, or its size."""
+    return np.bincount(group, values, groups).astype(np.float64, copy=False)
+
+
 def paired(major: Codes, minor: Codes, minors: int) -> Codes:
     """One number for each pair of codes, which sorts as the pairs do."""
     keys = major.astype(np.int64)
@@ -137,6 +142,8 @@ def grouped(group: Codes, groups: int) -> tuple[Codes, Codes]:
 
 def number(name: Any) -> float | None:
     """The finite number that a name spells, if any. A decimal comma counts."""
+    if isinstance(name, str) and name[:1].isalpha():
+        return None
     try:
         value = float(name.replace(",", ".").replace("_", " ") if isinstance(name, str) else name)
     except (TypeError, ValueError, OverflowError):
@@ -146,11 +153,9 @@ def number(name: Any) -> float | None:
 
 def sorted_order(names: Sequence[Any]) -> Codes:
     """The positions of the names in sorted order: numbers by value, and then text."""
-    import polars as pl
-
-    text = pl.Series(names, strict=False).cast(pl.String)
-    keys = pl.DataFrame({"value": text.str.replace(",", ".").cast(pl.Float64, strict=False), "text": text})
-    return keys.select(pl.arg_sort_by("value", "text", nulls_last=True)).to_series().to_numpy().astype(np.int32)
+    values = np.array([np.inf if (value := number(name)) is None else value for name in names])
+    by_text = np.array(sorted(range(len(names)), key=list(map(str, names)).__getitem__), np.int32)
+    return by_text[np.argsort(values[by_text], kind="stable")]
 
 
 def inverse(order: Codes) -> Codes:

@@ -138,7 +138,7 @@ class Result(Reportable):
 
     def annotators(self) -> Table:
         """Each annotator's number of labels, reliability and bias, the least reliable first."""
-        rows = []
+        rows: list[list[Any]] = []
         for question, decision in self.questions.items():
             names, (leaning, bias) = decision.source.categories, decision.bias
             overused = [names[code] if by > 5e-5 else None for code, by in zip(leaning, bias, strict=True)]

@@ -1,10 +1,14 @@
-"""The options that say how a file of labels is laid out."""
+"""What the commands share: the layout of a file of labels, and the files to save."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 import click
+
+from ja_solver.errors import InputError
+from ja_solver.formats.saving import RESULT_SUFFIXES, check_output
 
 _LAYOUT = {
     "item": click.option("--item", multiple=True, metavar="COLUMN", help="The items' column; repeat it for several."),
@@ -37,3 +41,12 @@ def layout_options(command: Callable[..., Any]) -> Callable[..., Any]:
     for option in reversed(_LAYOUT.values()):
         gathered = option(gathered)
     return gathered
+
+
+def check_outputs(output: Path | None, *others: tuple[Path | None, Sequence[str]]) -> None:
+    """Before any work, refuse the result's file, or another with these extensions, that could not be saved."""
+    wanted = [(path, suffixes) for path, suffixes in ((output, RESULT_SUFFIXES), *others) if path]
+    for path, suffixes in wanted:
+        check_output(path, suffixes)
+    if len({path.resolve() for path, _ in wanted}) < len(wanted):
+        raise InputError("two outputs have the same name. Give each a file of its own.")

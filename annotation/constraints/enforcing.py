@@ -46,7 +46,7 @@ def enforce(
             continue
         # An item that nobody labelled stays undecided, unless the constraints say something of it.
         wanted = before.winners | ~before.winners.any(1, keepdims=True)
-        after = after & (before.winners.any(1) | ~after.all(1))[:, None]
+        after = after & (before.winners.any(1, keepdims=True) | ~after.all(1, keepdims=True))
         differs = (after & ~wanted).any(1) if tie_break else (after != before.winners).any(1)
         bound[name], names = replace(before, winners=after), template.categories[question]
         for item in np.flatnonzero(differs).tolist():

@@ -49,8 +49,8 @@ class Links:
         named = Rows.join(self._parts).columns() // template.variables
         self.singled_out = np.bincount(named, minlength=self._items)[: self._items] > 0
         self.counts = [Count(count, self._groups(survey, count.per)) for count in logic.counts]
-        for count, literals in zip(self.counts, template.counted, strict=True):
-            self._add_count(count, literals)
+        for count, terms in zip(self.counts, template.counted, strict=True):
+            self._add_count(count, terms)
         self.variables, self.rows, self.labels = circuit.variables, Rows.join(self._parts), np.concatenate(self._labels)
 
     def raised(self, literals: Any, items: Any) -> Any:

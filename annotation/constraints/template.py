@@ -91,7 +91,7 @@ class Template:
         return question, affirming[0]
 
     def _category(self, question: int, name: str) -> int:
-        if (code := int(matched([name], self.categories[question])[0])) == MISSING:
+        if (code := int(matched([name], self.categories[question], words=True)[0])) == MISSING:
             raise unknown("label", name, self.categories[question])
         return code
 

@@ -7,30 +7,45 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from annotation.labels import MISSING, Codes, Labels, inverse, paired, sorted_order
+from annotation.labels import MISSING, Codes, Labels, paired, sorted_order
 from ja_solver.errors import InputError, excerpt, listing, plural
+
+# A treatment of case that neither asks nor merges where single letters differ in case.
+WORDS = "words"
 
 
 def coded(cells: pl.Series) -> tuple[Codes, list[Any]]:
     """A code for each cell, -1 for an empty one, and the distinct values in order of first appearance."""
     if cells.dtype.is_nested() or cells.dtype == pl.Object:
         raise InputError("a column of names holds lists or objects. Give each cell a single value.")
-    if cells.dtype == pl.String:
-        physical = cells.cast(pl.Categorical(pl.Categories.random())).to_physical()
-    else:
-        physical = cells.rank("dense") if cells.dtype != pl.Null else cells.cast(pl.UInt32)
-    keys = physical.cast(pl.Int32).fill_null(MISSING).to_numpy()
-    first = np.full(int(keys.max(initial=0)) + 2, len(keys), np.int32)
-    np.minimum.at(first, keys, np.arange(len(keys), dtype=np.int32))
-    first[MISSING] = len(keys)
-    order = np.argsort(first, kind="stable")
-    count = int(np.count_nonzero(first < len(keys)))
-    names: list[Any] = cells.gather(first[order[:count]]).to_list()
-    if (order[:count] == np.arange(count)).all():
-        return keys, names
-    renamed = inverse(order)
-    renamed[MISSING] = MISSING
-    return renamed[keys], names
+    if not (cells.dtype.is_integer() or cells.dtype.is_float() or cells.dtype in (pl.String, pl.Boolean)):
+        cells = cells.cast(pl.String)
+    first = _first_equal(cells)
+    founders = np.flatnonzero(first == np.arange(len(cells), dtype=np.int32))
+    values, code_at = cells.gather(founders), np.full(founders.max(initial=0) + 1, MISSING, np.int32)
+    if cells.has_nulls():
+        founders, values = founders[values.is_not_null().to_numpy()], values.drop_nulls()
+    code_at[founders] = np.arange(len(founders))
+    return code_at.take(first), values.to_list()
+
+
+def _first_equal(cells: pl.Series, seed: int = 0) -> Codes:
+    """For each cell, the first row with the same value.
+
+    This is a hash table filled a whole column at a time, which is several times as fast as a cast to categories.
+    Cells whose bucket another value took try again by themselves.
+    """
+    hashes = cells.hash(seed).to_numpy()
+    sample = np.sort(hashes[:: len(cells) // 1024 + 1])
+    few_values = 8 * np.count_nonzero(sample[1:] == sample[:-1]) > len(sample)
+    bits = min(len(cells).bit_length() + 1, 17 if few_values else 24)
+    buckets, row_in = (hashes >> np.uint64(64 - bits)).view(np.int64), np.empty(1 << bits, np.int32)
+    # The last write stays, so the rows go in backwards.
+    row_in[buckets[::-1]] = np.arange(len(cells) - 1, -1, -1, dtype=np.int32)
+    first: Codes = row_in.take(buckets)
+    if len(displaced := cells.gather(first.view(np.uint32)).ne_missing(cells).arg_true().to_numpy()):
+        first[displaced] = displaced[_first_equal(cells.gather(displaced), seed + 1)]
+    return first
 
 
 def categorised(cells: pl.Series, case: str | None = None) -> tuple[Codes, list[Any], list[str]]:
@@ -39,23 +54,25 @@ def categorised(cells: pl.Series, case: str | None = None) -> tuple[Codes, list[
     if cells.dtype.is_float() and all(name.is_integer() for name in names):
         # A blank turns a frame's whole numbers into floats.
         names = list(map(int, names)) if cells.has_nulls() else names
-    standard, notes = np.arange(len(names)), []
+    standard: Codes = np.arange(len(names))
+    notes: list[str] = []
     if cells.dtype == pl.String and case != "keep" and len({name.casefold() for name in names}) < len(names):
         standard, notes = _one_spelling(names, np.bincount(codes + 1)[1:], case)
-    kept = np.unique(standard)
+    kept = np.flatnonzero(standard == np.arange(len(names)))
     order = kept[sorted_order([names[code] for code in kept])]
     renamed = np.full(len(names) + 1, MISSING, np.int32)
     renamed[order] = np.arange(len(order))
     renamed[:-1] = renamed[standard]
-    return renamed[codes], [names[code] for code in order], notes
+    return renamed.take(codes), [names[code] for code in order], notes
 
 
 def _one_spelling(names: list[str], uses: Codes, case: str | None) -> tuple[Codes, list[str]]:
     """For each name the code of its most used spelling."""
+    keys = [name if case == WORDS and len(name) == 1 else name.casefold() for name in names]
     commonest: dict[str, int] = {}
     for code in sorted(range(len(names)), key=lambda code: (uses[code], names[code]), reverse=True):
-        commonest.setdefault(names[code].casefold(), code)
-    standard = np.array([commonest[name.casefold()] for name in names])
+        commonest.setdefault(keys[code], code)
+    standard = np.array([commonest[key] for key in keys])
     merged = [(name, names[code]) for name, code in zip(names, standard, strict=True) if name != names[code]]
     if case is None and (letters := [pair for pair in merged if len(pair[0]) == 1]):
         raise InputError(
@@ -64,24 +81,27 @@ def _one_spelling(names: list[str], uses: Codes, case: str | None) -> tuple[Code
             )
         )
     read_as = listing([f"{excerpt(name)} as {excerpt(other)}" for name, other in merged], 5)
-    return standard, [f"Read {read_as}; --case keep tells them apart."]
+    return standard, [f"Read {read_as}{'.' if case else '; --case keep tells them apart.'}"] if merged else []
 
 
-def votes(item: Codes, annotator: Codes, label: Codes, *names: Sequence[Any]) -> Labels:
-    """The labels of these rows, without blanks and repeats, given the names of items, annotators and categories."""
-    labels, notes = Labels(item, annotator, label, names[0], names[1], names[2]), []
+def votes(item: Codes, annotator: Codes, label: Codes, names: Sequence[Sequence[Any]], everyone: bool) -> Labels:
+    """The labels of these rows, without blanks and repeats.
+
+    `names` are those of the items, annotators and categories. With `everyone`, each annotator has a row.
+    """
+    labels = Labels(item, annotator, label, names[0], names[1], names[2])
     given = (label != MISSING) & (annotator != MISSING)
-    if not given.all() or not np.bincount(annotator, minlength=len(names[1])).all():
+    if not (everyone and given.all()):
         labels = labels.take(given)
     keys = paired(labels.item, labels.annotator, len(labels.annotators))
+    keys = keys.astype(np.uint32) if len(labels.items) * len(labels.annotators) < 1 << 32 else keys
     keys.sort()
-    if len(twice := np.unique(keys[1:][keys[1:] == keys[:-1]])):
-        del keys
-        labels, notes = _without_repeats(labels, twice)
-    return replace(labels, notes=tuple(notes))
+    twice = keys[1:][keys[1:] == keys[:-1]]
+    del keys
+    return _without_repeats(labels, np.unique(twice).astype(np.int64)) if len(twice) else labels
 
 
-def _without_repeats(labels: Labels, twice: Codes) -> tuple[Labels, list[str]]:
+def _without_repeats(labels: Labels, twice: Codes) -> Labels:
     keys = paired(labels.item, labels.annotator, len(labels.annotators))
     rows = np.flatnonzero(np.isin(keys, twice, kind="sort" if len(twice) < 20 else None))
     pair = np.searchsorted(twice, keys[rows])
@@ -101,4 +121,4 @@ def _without_repeats(labels: Labels, twice: Codes) -> tuple[Labels, list[str]]:
             f"In {plural(len(changed), 'case')} an annotator gave one item different labels, and that vote is split "
             f"equally: {', '.join(cases)}{', …' if len(changed) > 3 else '.'}"
         )
-    return replace(labels, split=split).take(kept), notes
+    return replace(labels, split=split, notes=tuple(notes)).take(kept)

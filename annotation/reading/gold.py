@@ -1,6 +1,6 @@
 """Labels that are known to be right."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -105,7 +105,7 @@ def _answers(sheet: Sheet, survey: Survey, layout: Layout) -> dict[str, pl.Serie
 
 def _gold(item: Codes, cells: pl.Series, labels: Labels, notes: list[str]) -> Gold:
     code, names, _ = categorised(cells, "keep")
-    category = matched(names, labels.categories)
+    category = matched(names, labels.categories, words=True)
     if len(new := np.flatnonzero(category == MISSING)):
         unused = [names[at] for at in new]
         category[new] = len(labels.categories) + np.arange(len(new))
@@ -119,12 +119,16 @@ def _gold(item: Codes, cells: pl.Series, labels: Labels, notes: list[str]) -> Go
     return Gold(label, [*labels.categories, *(names[at] for at in new)], tuple(notes))
 
 
-def matched(names: Sequence[Any], known: Sequence[Any]) -> Codes:
-    """Where each name stands among the known ones, or -1. Types and letter case matter only where they must."""
+def matched(names: Sequence[Any], known: Sequence[Any], words: bool = False) -> Codes:
+    """Where each name stands among the known ones, or -1. Types and letter case matter only where they must.
+
+    With `words`, two known labels that mean yes and no match any other words for those.
+    """
     positions = np.full(len(names), MISSING, np.int32)
     # Text against text is never compared as numbers: 007 is not 7.
     typed = not all(isinstance(name, str) for name in (*names[:1], *known[:1]))
-    for key in (str, loose, *([number] if typed else []), *([truth_value] if len(known) <= 2 else [])):
+    keys: list[Callable[[Any], Any]] = [str, loose, *[number] * typed, *[truth_value] * (words and len(known) <= 2)]
+    for key in keys:
         if not len(pending := np.flatnonzero(positions == MISSING)):
             break
         index: dict[Any, int] = {None: MISSING}

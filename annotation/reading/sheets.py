@@ -8,6 +8,7 @@ import polars as pl
 
 from annotation.reading.layout import ANNOTATOR, ITEM, LABEL, Layout, Responses
 from ja_solver.errors import InputError, excerpt, listing, plural
+from ja_solver.formats.grids import columns_of
 from ja_solver.formats.tables import Sheet, heading, read_table
 
 _EXPORTED = ("HITId", "WorkerId", "ASSIGNMENT:worker_id")
@@ -23,6 +24,19 @@ def read_responses(source: Any, layout: Layout) -> Responses:
     if not len(sheet):
         raise InputError("it has no labels.")
     return _wide(sheet, layout) if layout.wide else _long(sheet, layout)
+
+
+def plain_frame(source: Any, layout: Layout) -> Sheet | None:
+    """A frame as it is, if it is a long table without gaps whose other columns mean nothing here."""
+    if not hasattr(source, "dtypes") or layout != Layout(layout.item, layout.annotator, layout.label, case=layout.case):
+        return None
+    named = columns_of(source, ())
+    header, columns = [name.strip() for name, _ in named], [column for _, column in named]
+    sheet = Sheet(header, columns, np.arange(1, len(columns[0]) + 1 if columns else 1))
+    if len(columns) > 3 and (sheet.find(*_STATUS, "left") is not None or ":" in "".join(header)):
+        return None
+    simple = all(not cells.has_nulls() and (cells.dtype == pl.String or cells.dtype.is_integer()) for cells in columns)
+    return sheet if simple and len(layout.item_columns) < 2 else None
 
 
 def prefixed(sheet: Sheet, prefix: str) -> dict[str, int]:
@@ -68,9 +82,8 @@ def _long(sheet: Sheet, layout: Layout) -> Responses:
     if question is not None and len(fields) > 1:
         raise InputError("a column of questions needs one column of answers. Name it with --label.")
     # A row without a label may lack its annotator too.
-    answered = pl.select(pl.any_horizontal(sheet.columns[at].is_not_null() for at in fields.values())).to_series()
     if sheet.columns[annotator].has_nulls():
-        sheet.take(answered.to_numpy()).filled(annotator)
+        sheet.take(np.any([sheet.columns[at].is_not_null().to_numpy() for at in fields.values()], 0)).filled(annotator)
     return Responses(
         item,
         sheet.columns[annotator],

@@ -13,7 +13,7 @@ from annotation.reading.choices import as_paths, tags
 from annotation.reading.coding import categorised, coded, votes
 from annotation.reading.label_studio import read_export
 from annotation.reading.layout import Layout, Responses
-from annotation.reading.sheets import read_responses
+from annotation.reading.sheets import plain_frame, read_responses
 from ja_solver.errors import InputError, excerpt, listing, located, plural, within_limit
 from ja_solver.formats.files import place, suffix
 
@@ -55,8 +55,24 @@ def read_survey(source: Any, **layout: Any) -> Survey:
         return Survey(source.items, {ONLY: source}, source.notes)
     options = Layout(**layout)
     with located(place(source)):
-        is_json = isinstance(source, str | os.PathLike) and suffix(source) == ".json"
-        return _Coder(read_export(source, options) if is_json else read_responses(source, options), options).survey()
+        if isinstance(source, str | os.PathLike) and suffix(source) == ".json":
+            return _Coder(read_export(source, options), options).survey()
+        # Tidying every cell of a frame takes longer than all the rest, and its distinct names show if it is needed.
+        if (sheet := plain_frame(source, options)) and _is_tidy(survey := _of_table(sheet, options)):
+            return survey
+        return _of_table(source, options)
+
+
+def _of_table(source: Any, layout: Layout) -> Survey:
+    return _Coder(read_responses(source, layout), layout).survey()
+
+
+def _is_tidy(survey: Survey) -> bool:
+    if ONLY not in survey.questions:
+        return False
+    labels = survey.questions[ONLY]
+    texts = [names for names in (labels.items, labels.annotators, labels.categories) if isinstance(names[0], str)]
+    return all(all(names) and list(map(str.strip, names)) == names for names in texts)
 
 
 class _Coder:
@@ -129,7 +145,8 @@ class _Coder:
     ) -> None:
         if name in self._questions:
             raise InputError(f"{excerpt(name)} is both a choice and a question. Rename one.")
-        labels = votes(self._item[rows], self._annotator[rows], label, self._items, self._annotators, categories)
+        names = self._items, self._annotators, categories
+        labels = votes(self._item[rows], self._annotator[rows], label, names, everyone=isinstance(rows, slice))
         self._questions[name] = labels
         self._notes += [f"{name}: {note}" if name and named else note for note in (*notes, *labels.notes)]
 

@@ -55,7 +55,8 @@ def bwa(crowd: Crowd) -> Floats:
         squares[crowd.diagonal] -= 2 * crowd.by_habit(averages)[crowd.diagonal]
         precision = (strength + seen) / (strength * error + crowd.of_annotator(squares) + 1e-9)
         votes = crowd.by_item(crowd.on_diagonal(precision[crowd.diagonal]))
-        return (averages.mean(1, keepdims=True) + votes) / (1 + crowd.by_item(precision))
+        votes += averages.mean(1, keepdims=True)
+        return votes / (1 + crowd.by_item(precision))
 
     # Averages of votes are far less sure than the labels are right. Their squares come closer, and rank alike.
     beliefs = crowd.settle("BWA", update, 1e-4) ** 2
@@ -111,7 +112,8 @@ def _mixed(numbers: np.ndarray) -> np.ndarray:
     """The finaliser of SplitMix64."""
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         numbers = (numbers ^ (numbers >> np.uint64(shift))) * np.uint64(factor)
-    return numbers ^ (numbers >> np.uint64(31))
+    numbers ^= numbers >> np.uint64(31)
+    return numbers
 
 
 def _signatures(crowd: Crowd) -> np.ndarray:

@@ -83,7 +83,7 @@ class _Counts:
     def __init__(self, labels: Labels, group: Codes, groups: int, counted: Mask | None = None) -> None:
         self.floats = labels.total(group, groups, counted)
         splits = np.ones(1, int) if labels.split is None else np.unique(labels.split)
-        self._by_split = {1: self.floats}
+        self._by_split: dict[int, Any] = {1: self.floats}
         if labels.split is not None:
             chosen = True if counted is None else counted
             self._by_split = {int(n): np.bincount(group, (labels.split == n) & chosen, groups) for n in splits}
