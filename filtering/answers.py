@@ -24,7 +24,7 @@ def positions(names: Sequence[Any], known: tuple[str, ...], what: str) -> Codes:
     for synonyms in (NO_YES, FAIL_PASS) if known in (NO_YES, FAIL_PASS, ("0", "1")) else ():
         found = np.where(found == MISSING, matched(names, synonyms), found)
     if (found == MISSING).any():
-        raise unknown(what, names[found.argmin()], known)
+        raise unknown(what, names[int(found.argmin())], known)
     return found
 
 
@@ -47,7 +47,7 @@ def _questions_of(strategy: Strategy, name: str, labels: Labels) -> Codes:
             f"it is not clear what {excerpt(labels.annotators[unclear[0]])} was asked. "
             f"Add a column 'question' with one of: {listing([questions[at].name for at in candidates])}."
         )
-    return np.array(candidates)[knows.argmax(axis=0)]
+    return np.asarray(np.take(candidates, knows.argmax(axis=0)))
 
 
 def _kinds_of(question: Question, annotators: list[Any]) -> tuple[Codes, Codes]:
@@ -73,16 +73,15 @@ def queue_up(strategy: Strategy, survey: Survey, shuffle: int | None = None) -> 
         asked = _questions_of(strategy, name, labels)[labels.annotator]
         for at in np.flatnonzero(np.bincount(asked)).tolist():
             votes, question = labels.take(asked == at), strategy.questions[at]
-            said = np.flatnonzero(np.bincount(votes.label))
+            said = np.flatnonzero(np.bincount(votes.label)).tolist()
             answer = np.zeros(len(votes.categories), int)
             answer[said] = positions([votes.categories[code] for code in said], question.answers, "answer")
             kind, is_stranger = _kinds_of(question, list(votes.annotators))
             outcome = strategy.outcomes[at][kind[votes.annotator], answer[votes.label]]
             parts.append(np.array([votes.item, np.full(len(votes), at), outcome]))
             strangers += int(is_stranger[votes.annotator].sum())
-    item, asked, outcome = votes = np.hstack(parts)
-    if shuffle is not None:
-        item, asked, outcome = np.random.default_rng(shuffle).permutation(votes, axis=1)
+    rows = np.hstack(parts)
+    item, asked, outcome = rows if shuffle is None else np.random.default_rng(shuffle).permutation(rows, axis=1)
     notes = [f"{plural(strangers, 'answer')} by new workers counted as those of an average one."] if strangers else []
     return Queues.of(item, asked, outcome, len(survey.items), len(strategy.questions)), notes
 
@@ -91,6 +90,8 @@ def read_truth(
     gold: Any, items: Sequence[Any], truths: tuple[str, ...], layout: dict[str, Any]
 ) -> tuple[Codes, list[str]]:
     """The truth of each item, or -1, and notes on the gold."""
+    if gold is None:
+        return np.full(len(items), MISSING), []
     nothing = np.empty(0, np.int32)
     read = read_gold(gold, Labels(nothing, nothing, nothing, items, [], []), **layout)
     given = np.unique(read.label[read.label != MISSING])

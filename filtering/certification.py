@@ -5,13 +5,14 @@ the first that fails, so that all of them together spend one level of confidence
 """
 
 from dataclasses import replace
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
 from annotation.labels import MISSING
 from filtering.estimation import Sample
-from filtering.evidence import Evidence, weigh
+from filtering.evidence import weigh
 from filtering.graph import DEFAULT_STEP, Graph, build, evidence_for
 from filtering.keys import Keys
 from filtering.model import Codes, Floats, Limits, Mask, Model, meets
@@ -52,30 +53,35 @@ def certified(sample: Sample, limits: Limits, kind: str, confidence: float | Non
     graph = _graph(sample.model(), limits, sample.worker_aware)
     careful = graph.cheapest(graph.cost / sample.price + _ERROR_PRICES[-1] * graph.error)[0]
     budgets = _BUDGETS * (graph.cost @ graph.follow(careful).usage)
-    if limits.seeks_least_error and limits.max_cost is not None:
-        budgets = _BUDGETS * min(budgets[0], limits.max_cost)
     trials = _cross_fit(sample, limits, gold, budgets)
     mistakes, cost = trials.wrong.sum(axis=1), trials.cost.mean(axis=1)
-    bounds = error_bound(mistakes, len(gold), confidence)
-    affordable = meets(cost, np.inf if limits.max_cost is None else limits.max_cost)
+    # A job has finitely many items, and its own error scatters about the true one. Half the risk is kept for that.
+    bounds = error_bound(mistakes, len(gold), (1 + confidence) / 2)
+    least = float(error_bound(mistakes[:1], len(gold), confidence)[0])
+    dearest = cost + NormalDist().inv_cdf(confidence) * trials.cost.std(axis=1) / len(gold) ** 0.5
+    dearest = np.where(trials.exhausted.any(axis=1), np.maximum(dearest, budgets), dearest)
+    affordable = meets(dearest, np.inf if limits.max_cost is None else limits.max_cost)
     if limits.max_error is None:
         chosen = int(affordable.argmax())
+        promise = float(bounds[chosen])
     else:
-        chosen = int(np.append(meets(bounds, limits.max_error), False).argmin()) - 1
-    notes = list(sample.notes)
-    if chosen < 0 or not affordable[chosen]:
-        advice = "More gold items would narrow the bound" + ("." if sample.worker_aware else _OR_WORKERS)
-        notes.insert(0, advice if chosen < 0 else f"The bound on error takes a cost of {cost[chosen]:.4g} an item.")
-        solution, chosen = Solution("infeasible"), 0
+        # The chosen candidate's own bound is no promise, since it was chosen for being low.
+        chosen, promise = int(np.append(meets(bounds[1:], limits.max_error), False).argmin()), limits.max_error
+    notes, solution = [], Solution("infeasible")
+    if not meets(least, promise) and limits.max_error is not None:
+        chosen, promise = 0, least
+        notes.append("More gold items would narrow the bound.")
+        if len(sample.truths) == 2 and not sample.worker_aware:
+            notes.append("If the same workers will answer again, --worker-aware may lower the error.")
+    elif not affordable[chosen]:
+        notes.append(f"That bound on the error takes a budget of {dearest[chosen]:.4g} an item.")
+        chosen, promise = 0, least
     else:
         solution = solve(graph, replace(limits, max_error=None, max_cost=float(budgets[chosen])))._replace(bound=None)
         if short := int(trials.exhausted[chosen].sum()):
-            notes.insert(0, f"{plural(short, 'gold item')} had too few answers for it, so it will cost somewhat more.")
-    proof = Certificate(len(gold), int(mistakes[chosen]), float(cost[chosen]), float(bounds[chosen]), confidence)
-    return Plan(graph, replace(limits, max_error=None), kind, solution, float(bounds[0]), None, proof, tuple(notes))
-
-
-_OR_WORKERS = ", and --worker-aware may lower the error."
+            notes.append(f"{plural(short, 'gold item')} had too few answers for it, so it will cost somewhat more.")
+    proof = Certificate(len(gold), int(mistakes[chosen]), float(cost[chosen]), promise, confidence)
+    return Plan(graph, replace(limits, max_error=None), kind, solution, least, None, proof, (*notes, *sample.notes))
 
 
 def error_bound(mistakes: Codes, trials: int, confidence: float) -> Floats:
@@ -87,7 +93,7 @@ def error_bound(mistakes: Codes, trials: int, confidence: float) -> Floats:
 
 def _graph(model: Model, limits: Limits, worker_aware: bool) -> Graph:
     # Estimated rates of single workers are far coarser than the grid.
-    evidence: Evidence = weigh(model, limits.step or DEFAULT_STEP) if worker_aware else evidence_for(model, limits)
+    evidence = weigh(model, limits.step or DEFAULT_STEP) if worker_aware else evidence_for(model, limits)
     return build(model, evidence, limits)
 
 
@@ -115,7 +121,8 @@ def _frontier(sample: Sample, graph: Graph, tested: Mask, ticket: Codes) -> tupl
     votes = tested[labels.item]
     outcome = graph.evidence.outcome_of[1][labels.annotator[votes] if sample.worker_aware else 0, sample.answer[votes]]
     queues = Queues.of((tested.cumsum() - 1)[labels.item[votes]], 0, outcome, len(ticket), 1)
-    costs, rows = [], []
+    costs: list[float] = []
+    rows = []
     for error_price in (0, *_ERROR_PRICES):
         policy, _ = graph.cheapest(graph.cost / sample.price + error_price * graph.error)
         course = extract(graph, np.ones(1), [policy])

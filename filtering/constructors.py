@@ -54,7 +54,7 @@ def construct(keys: Keys) -> Model:
         probes.append(probe)
     Names("question", [probe.question.name for probe in probes])
     verdicts = _verdicts(keys, truths)
-    return Model(np.kron(starts, shares), tuple(probes), verdicts, truth_of.repeat(len(levels)), buckets)
+    return Model(np.kron(starts, shares).astype(float), tuple(probes), verdicts, truth_of.repeat(len(levels)), buckets)
 
 
 def _prior(keys: Keys) -> Floats:

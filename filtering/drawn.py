@@ -58,7 +58,7 @@ def evaluate(grid: Any, model: Source = None, *, prune: bool = False, **keys: An
             notes.append(f"Before pruning it cost {before:.4g}, for the same error.")
         reached = graph.follow(policy).mass.any(axis=1)
         risk = np.take_along_axis(graph.belief @ built.loss, policy.verdict[:, None], axis=1)[:, 0]
-        if odd := np.count_nonzero(reached & (policy.chance < 1) & (risk > graph.risk * (1 + 1e-9))):
+        if odd := int((reached & (policy.chance < 1) & (risk > graph.risk * (1 + 1e-9))).sum()):
             notes.append(f"At {plural(odd, 'point')} the other verdict would be the better one.")
         if not _is_ladder(points, reached, policy.chance > 0):
             notes.append("It is no ladder: it stops between points that ask.")

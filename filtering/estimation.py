@@ -107,7 +107,7 @@ class Sample:
         """How often each kind of worker gave each answer on each truth."""
         cell, weight = kind * len(self.answers) + self.answer, self.labels.weight * items[self.labels.item]
         counts = [np.bincount(cell, weight * of[self.labels.item], kinds * len(self.answers)) for of in self.belief.T]
-        return np.stack(counts, axis=-1).reshape(kinds, len(self.answers), -1)
+        return np.stack(counts, axis=-1, dtype=float).reshape(kinds, len(self.answers), -1)
 
     def _crowd(self, items: Mask) -> tuple[Floats, Floats]:
         """The prior and the pooled confusion matrix, by the gold alone if there is any."""
@@ -130,7 +130,7 @@ class Sample:
             rates = f"selectivity {prior[1]:.3g}, false positive {confusion[0, 1]:.3g}, "
             rates += f"false negative {confusion[1, 0]:.3g}"
         else:
-            right = prior @ np.where(self.right == MISSING, 0, confusion[np.arange(len(prior)), self.right])
+            right = float(prior @ np.where(self.right == MISSING, 0, confusion[np.arange(len(prior)), self.right]))
             rates = f"{percent(right)} of the answers are right"
         each = f" Each of {plural(len(self.labels.annotators), 'worker')} has rates of their own."
         return (f"Estimated from {source}: {rates}.{each if self.worker_aware else ''}", *self.remarks)

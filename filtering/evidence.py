@@ -50,7 +50,7 @@ class Evidence:
         # Answers that rule a type out lie off the grid, and each number of them has a grid of its own.
         ruled_out = self.logs == LOG_ZERO
         copies = (answers + 2.0) ** len(np.unique(ruled_out[ruled_out.any(axis=1)], axis=0))
-        return np.minimum(counts, (round(spread[0]) + round(spread[1]) * answers + 1.0) * copies)
+        return np.asarray(np.minimum(counts, (round(spread[0]) + round(spread[1]) * answers + 1.0) * copies))
 
 
 def weigh(model: Model, step: float | None = None) -> Evidence:

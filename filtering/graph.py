@@ -2,8 +2,8 @@
 
 from bisect import bisect
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, reduce
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -49,7 +49,7 @@ class Size(NamedTuple):
         return self.states * types <= MAX_STATES and self.transitions * types <= MAX_TRANSITIONS
 
 
-def quantity(model: Model, stop: object = 0, answers: object = 0, rounds: float = 0) -> Floats:
+def quantity(model: Model, stop: Any = 0, answers: Any = 0, rounds: float = 0) -> Floats:
     """A linear function of a usage, which is the mass of each type and verdict, each probe's answers and the rounds."""
     vector = np.empty(model.loss.size + len(model.probes) + 1)
     vector[: model.loss.size].reshape(model.loss.shape)[:] = stop
@@ -84,7 +84,7 @@ class Graph:
     @cached_property
     def risk(self) -> Floats:
         """The expected loss of each state's best verdict."""
-        return np.minimum.reduce([self.belief @ loss for loss in self.model.loss.T])
+        return reduce(np.minimum, (self.belief @ loss for loss in self.model.loss.T))
 
     def until_sure(self, max_item_error: float) -> Codes:
         """What the states allow if none may stop at a greater risk while it can still ask."""
@@ -141,7 +141,7 @@ def measure(evidence: Evidence, limits: Limits) -> Size:
     left = np.arange(limits.max_questions, -1, -1)
     if limits.batches:
         beliefs = beliefs * np.clip(left[::-1], 1, limits.max_rounds or 1)
-        states, moves = beliefs * (1 + probes * left), 2 * beliefs @ left
+        states, moves = beliefs * (1 + probes * left), 2 * (beliefs * left).sum()
     else:
         states, moves = beliefs, beliefs[:-1].sum()
     return Size(states.sum(), moves * probes, moves * outcomes, states.max())

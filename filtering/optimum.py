@@ -95,7 +95,7 @@ class _Search:
 
     def offer(self, support: Codes, shares: Floats) -> None:
         """Keep a mixture if it is the best yet and, computed anew, keeps to the rows."""
-        value = shares @ self.values[support]
+        value = float(shares @ self.values[support])
         if value < self.upper and (shares @ self.excess[support] <= ROUNDING / 4).all():
             self.support, self.shares, self.upper = support, shares, value
 
@@ -148,7 +148,7 @@ class _Search:
 
 def _master(values: Floats, excess: Floats, *, elastic: bool) -> tuple[Codes, Floats, Floats] | None:
     """The columns of the best mixture, their shares and the rows' duals. If `elastic`, of the least greatest excess."""
-    from ortools.linear_solver import linear_solver_pb2, pywraplp
+    from ortools.linear_solver import linear_solver_pb2, pywraplp  # type: ignore[import-untyped]
 
     request = linear_solver_pb2.MPModelRequest(solver_specific_parameters=_GLOP)
     request.solver_type = request.GLOP_LINEAR_PROGRAMMING

@@ -57,7 +57,7 @@ def _draw_points(axes: Any, plan: Plan, points: Points) -> None:
         sizes = size * (1 if at == 2 else np.maximum(chances[there, at], 0.3))
         axes.scatter(x[there], y[there], sizes, colour, marker, label=names[at], linewidths=0, rasterized=len(x) > 5000)
     if plan.is_grid and size > 40:
-        for at in np.flatnonzero((chances > 0).sum(axis=1) > 1):
+        for at in np.flatnonzero((chances > 0).sum(axis=1) > 1).tolist():
             label = f"stop {1 - chances[at, 2]:.2g}"
             axes.annotate(label, (x[at], y[at]), (0, 2 + size**0.5 / 2), textcoords="offset points", ha="center")
 

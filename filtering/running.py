@@ -38,7 +38,7 @@ class Progress(Reportable):
     def undecided(self) -> Mask:
         """The items that ran out of questions above the bound on each item's error."""
         most, risk = self.strategy.max_item_error, self.strategy.states.risk[self.walk.state]
-        return ~self.walk.waiting & ~meets(risk, np.inf if most is None else most)
+        return ~(self.walk.waiting | np.asarray(meets(risk, np.inf if most is None else most)))
 
     @cached_property
     def columns(self) -> dict[str, list[Any]]:
@@ -163,10 +163,7 @@ def replay(
 ) -> Replay:
     """Run a strategy on recorded labels: each item's in the order of the file, or with `shuffle` in a random one."""
     loaded, survey = load_strategy(strategy), read_survey(labels, **layout)
-    if gold is None:
-        truth, notes = np.full(len(survey.items), MISSING), []
-    else:
-        truth, notes = read_truth(gold, survey.items, loaded.verdicts.truths, layout)
+    truth, notes = read_truth(gold, survey.items, loaded.verdicts.truths, layout)
     progress = _run(loaded, survey, items, seed, abs(seed) if shuffle else None, place(labels), only_labelled=True)
     return Replay(Progress(loaded, progress.items, progress.walk, (*progress.notes, *notes)), truth)
 

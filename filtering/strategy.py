@@ -80,20 +80,20 @@ class Course(NamedTuple):
 def extract(graph: Graph, shares: Floats, policies: Sequence[Policy], max_item_error: float | None = None) -> Course:
     """The strategy that mixes these policies, cut down to the states that it reaches, and evaluated anew as such."""
     model, evidence = graph.model, graph.evidence
-    # The last row stands for stopping.
-    choices = np.array([[-1, 0, 0, 0]], np.int32)
+    renumbered = np.empty_like(graph.used)
     widths = np.append(np.diff(evidence.columns), 0)
     parts, origins, entries, before = [], [], [], 0
     for policy in policies:
         origin = np.flatnonzero(graph.follow(policy).reached)
-        chance = (policy.choice[origin] >= 0) * (policy.chance[origin] if len(policy.chance) else 1.0)
-        taken = choices.repeat(len(origin), axis=0)
+        chance = np.where(policy.choice[origin] < 0, 0.0, policy.chance[origin] if len(policy.chance) else 1.0)
+        taken = np.tile(np.array([-1, 0, 0, 0], np.int32), (len(origin), 1))
         taken[chance > 0] = graph.choices[policy.choice[origin[chance > 0]]]
         width = widths[taken[:, PROBE]]
         links = np.arange(width.sum()) + (taken[:, OFFSET] - width.cumsum() + width).repeat(width)
         verdict = policy.verdict[origin]
         risk = (graph.belief[origin] * model.loss.T[verdict]).sum(axis=1)
-        targets = (before + np.searchsorted(origin, graph.targets[links])).astype(np.int32)
+        renumbered[origin] = before + np.arange(len(origin))
+        targets = renumbered[graph.targets[links]]
         parts.append(States(verdict, risk, taken[:, PROBE], chance, taken[:, OPEN], taken[:, BEGINS], targets))
         origins.append(origin)
         entries.append(before + np.arange(evidence.columns[0]))
