@@ -127,6 +127,8 @@ def whole_solution(rows: Any) -> tuple[list[int] | None, list[int]]:
 
     Branching need not end where x is unbounded, so call this under a budget of effort.
     """
+    if odd := _odd_equalities(rows):
+        return None, odd
     pending, blamed = [rows[:0]], set[int]()
     for branches in pending:
         values, scale, guilty = _simplex(np.vstack([rows, branches]))
@@ -142,6 +144,22 @@ def whole_solution(rows: Any) -> tuple[list[int] | None, list[int]]:
             branch[0, [column, -1]] = sign, constant
             pending.append(np.vstack([branches, branch]))
     return None, sorted(blamed)
+
+
+def _odd_equalities(rows: Any) -> list[int]:
+    """Rows that pair up as equalities which no whole x meets modulo 2, as a tie among an odd number of voters."""
+    numbers = {row: number for number, row in enumerate(map(tuple, rows.tolist()))}
+    reduced: dict[int, tuple[int, set[int]]] = {}
+    for row, number in numbers.items():
+        if (opposite := numbers.get(tuple(-weight for weight in row), -1)) > number:
+            bits, used = int("".join("01"[weight & 1] for weight in row), 2), {number, opposite}
+            while (pivot := reduced.get(bits.bit_length())) is not None:
+                bits, used = bits ^ pivot[0], used ^ pivot[1]
+            if bits == 1:
+                return sorted(used)
+            if bits:
+                reduced[bits.bit_length()] = bits, used
+    return []
 
 
 def _simplex(rows: Any) -> tuple[Any, int, Sequence[int]]:

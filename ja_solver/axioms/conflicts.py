@@ -1,11 +1,11 @@
 """Minimal inconsistent sets: the negations of the prime implicates of the constraints, over the issues."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise, permutations, starmap
 
 import numpy as np
 
-from ja_solver.solve import Point, checkpoint
+from ja_solver.solve import Family, Point, checkpoint
 
 # Literals that cannot all hold, by rising issue.
 Inconsistent = tuple[int, ...]
@@ -38,7 +38,24 @@ def minimal_inconsistent(clauses: Iterable[Iterable[int]], issues: int) -> list[
         if variable > issues:
             store.remove(store.with_(variable) | store.with_(-variable))
     found = {tuple(sorted((-x for x in clause), key=abs)) for clause in chain.from_iterable(store.having.values())}
-    return sorted(found, key=lambda literals: (len(literals), [abs(x) for x in literals], literals))
+    return _in_order(found)
+
+
+def cycles(family: Family) -> list[Inconsistent]:
+    """The same of rankings or partitions: a chain of related elements whose ends are not related."""
+    chains = (c for size in range(3, family.elements + 1) for c in permutations(range(family.elements), size))
+    return _in_order({broken_chain(family, elements) for elements in chains})
+
+
+def broken_chain(family: Family, elements: Sequence[int]) -> Inconsistent:
+    """That each element is related to the next, but the first not to the last."""
+    checkpoint(2 * len(elements))
+    links = starmap(family.literal, pairwise(elements))
+    return tuple(sorted([*links, -family.literal(elements[0], elements[-1])], key=abs))
+
+
+def _in_order(conflicts: Iterable[Inconsistent]) -> list[Inconsistent]:
+    return sorted(conflicts, key=lambda literals: (len(literals), [abs(x) for x in literals], literals))
 
 
 def clauses_of(points: Point) -> Iterator[list[int]]:
@@ -77,7 +94,7 @@ class _Minimal:
 
     def add(self, clause: frozenset[int]) -> None:
         shelves = [self._filed.get(literal, ()) for literal in clause]
-        checkpoint(5 + sum(map(len, shelves)) // 20)
+        checkpoint(15 + sum(map(len, shelves)) // 5)
         if any(map(clause.issuperset, chain.from_iterable(shelves))):
             return
         self.remove(set.intersection(*sorted(map(self.with_, clause), key=len)))

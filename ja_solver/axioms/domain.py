@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import islice
+from itertools import groupby, islice
 
 import numpy as np
 
-from ja_solver.axioms.conflicts import Inconsistent, clauses_of, minimal_inconsistent, places
+from ja_solver.axioms.conflicts import Inconsistent, clauses_of, cycles, minimal_inconsistent, places
 from ja_solver.axioms.shapes import Array, with_complements
 from ja_solver.errors import InputError
 from ja_solver.model import Agenda
@@ -25,7 +25,8 @@ from ja_solver.solve import (
 )
 
 FEW = 1024
-CONFLICT_EFFORT = 1_000_000
+CONFLICT_EFFORT = 400_000
+_MOST_IN_CYCLES = 7
 _MOST_WRITTEN = 200_000
 
 
@@ -89,7 +90,9 @@ class Domain:
 
     def conflicts_within(self, work: int | None) -> list[Inconsistent] | None:
         """The same, under another budget of counted work."""
-        if self.clauses is None or (self.plain and self.plain.elements > 7):
+        if self.plain:
+            return cycles(self.plain) if self.plain.elements <= _MOST_IN_CYCLES else None
+        if self.clauses is None:
             return None
         with effort(work):
             return minimal_inconsistent(self.clauses, self.issues)
@@ -153,6 +156,10 @@ class Domain:
 
     def some_conflicts(self, generator: np.random.Generator) -> Iterator[Inconsistent]:
         """Minimal inconsistent sets without end, at random; an empty one where an attempt found none."""
+        by_size = [list(own) for _, own in groupby(self.conflicts or (), key=len)]
+        while by_size:
+            own = by_size[generator.integers(len(by_size))]
+            yield own[generator.integers(len(own))]
         with Oracle(self.constraints) as oracle:
             while True:
                 point = self.sample(3, generator)

@@ -21,6 +21,7 @@ class _Fillings(NamedTuple):
     size: int
     rows: int
     at: Callable[[Longs], tuple[Longs, Longs]]
+    preview: bool = False
 
 
 class Stage(NamedTuple):
@@ -29,6 +30,8 @@ class Stage(NamedTuple):
     size: int
     rows: int
     at: Callable[[Longs], Scene]
+    # Whether it only repeats the simplest scenes of other stages.
+    preview: bool
 
 
 def scene_count(case: Case, ballots: int) -> int:
@@ -46,7 +49,8 @@ def scene_count(case: Case, ballots: int) -> int:
 def stages(case: Case, ballots: Point, *, simple_first: bool = False) -> Iterator[Stage]:
     """Stages that together have every scene, though a stage may be larger than `MAX_SCENES`.
 
-    With `simple_first`, an ordered case starts with the scenes in which a bloc has two or three kinds of voter.
+    With `simple_first`, there are also previews, on which most proofs rest: a bloc has two or three kinds of voter,
+    or is two halves and two voters between them.
     """
     literals = with_complements(ballots)
     blocs = [bloc for bloc in case.sizes if case.free(bloc)]
@@ -55,9 +59,11 @@ def stages(case: Case, ballots: Point, *, simple_first: bool = False) -> Iterato
         kinds, voters = len(ballots) ** len(case.free(bloc)), case.sizes[bloc]
         if case.ordered or bloc in case.given.counts or not voters:
             few = [_lists_of(kinds, voters, k) for k in (2, 3) if simple_first and k < min(kinds, voters - 1)]
+            few = [filling for filling in few if 4 * filling.size < kinds**voters]
             options.append([*few, _Fillings(kinds**voters, voters, partial(_lists, kinds, voters))])
         else:
-            options.append([_multisets_of(kinds, voters, k) for k in range(1, min(kinds, voters, 64) + 1)])
+            few = [_halves(kinds, voters)] if simple_first and voters > 8 and kinds <= 4 else []
+            options.append([*few, *(_multisets_of(kinds, voters, k) for k in range(1, min(kinds, voters, 64) + 1))])
 
     def scenes(fillings: tuple[_Fillings, ...], numbers: Longs) -> Scene:
         scene = Scene({}, {})
@@ -74,7 +80,8 @@ def stages(case: Case, ballots: Point, *, simple_first: bool = False) -> Iterato
     given = sum(map(len, case.given.counts.values()))
     for fillings in product(*options):
         rows = given + sum(filling.rows for filling in fillings)
-        yield Stage(math.prod(filling.size for filling in fillings), rows, partial(scenes, fillings))
+        size, preview = math.prod(own.size for own in fillings), any(own.preview for own in fillings)
+        yield Stage(size, rows, partial(scenes, fillings), preview)
 
 
 def every_scene(case: Case, ballots: Point, batch: Callable[[int], int]) -> Iterator[Scene]:
@@ -96,7 +103,12 @@ def _lists_of(kinds: int, voters: int, distinct: int) -> _Fillings:
         digits, counts = _lists(distinct, voters, pattern)
         return np.take_along_axis(subsets(kinds, distinct, choice), digits, 0), counts
 
-    return _Fillings(math.comb(kinds, distinct) * distinct**voters, voters, at)
+    return _Fillings(math.comb(kinds, distinct) * distinct**voters, voters, at, preview=True)
+
+
+def _halves(kinds: int, voters: int) -> _Fillings:
+    counts = np.array([[voters // 2], [1], [1], [voters - voters // 2 - 2]])
+    return _Fillings(kinds**4, 4, lambda numbers: (_lists(kinds, 4, numbers)[0], counts), preview=True)
 
 
 def _multisets_of(kinds: int, voters: int, distinct: int) -> _Fillings:

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -35,6 +35,13 @@ class Optimising:
 
     cost: Callable[[Votes, Array], Array]
     eligible: Callable[[Votes, Array], Array] = _any_outcome
+    # What accepting each issue costs, where the cost is the sum of that.
+    prices: Callable[[Votes], Array] | None = None
+
+    @classmethod
+    def priced(cls, prices: Callable[[Votes], Array], eligible: Callable[[Votes, Array], Array] = _any_outcome) -> Self:
+        """The rule whose cost is the sum of the prices of the accepted issues."""
+        return cls(lambda votes, outcomes: _priced(outcomes[:, : votes.issues], prices(votes)), eligible, prices)
 
 
 Form = Deciding | Optimising
@@ -68,21 +75,21 @@ def form_of(rule: Rule, agenda: Agenda) -> Form | None:
     if isinstance(rule, ThresholdRule) and reads_tally(rule):
         return Deciding(lambda votes: join(_from_tally(votes, partial(rule.decide, agenda))))
     if isinstance(rule, ScoringRule) and reads_tally(rule):
-        return Optimising(partial(_score, rule))
+        return Optimising.priced(partial(_prices, rule))
     if isinstance(rule, ArrayRule):
         return Deciding(rule.decide)
     match built_in_name(rule):
         case "max-hamming":
             return Optimising(_greatest_distance)
         case "average-voter":
-            return Optimising(partial(_score, BUILT_IN["kemeny"]), _is_cast)
+            return Optimising.priced(partial(_prices, BUILT_IN["kemeny"]), _is_cast)
         case "majority-voter":
-            return Optimising(partial(_score, BUILT_IN["slater"]), _is_cast)
+            return Optimising.priced(partial(_prices, BUILT_IN["slater"]), _is_cast)
         case "plurality-voter":
             return Optimising(lambda votes, x: -(_matches(votes, x) * votes.counts[:, None]).sum(0), _is_cast)
         case "premise-based" if _premises_settle_all(agenda):
             premises = np.isin(np.arange(len(agenda)), agenda.premises)[:, None]
-            return Optimising(partial(_score, BUILT_IN["slater"], counted=premises))
+            return Optimising.priced(partial(_prices, BUILT_IN["slater"], counted=premises))
         case "reversal-scoring" if (ballots := domains(agenda)[0].listed) is not None and len(ballots) <= _FEW_TO_SCORE:
             return Optimising(partial(_reversal_cost, *_reversal_scores(ballots)))
     return None
@@ -98,9 +105,9 @@ def _from_tally(votes: Votes, function: Callable[[Tally], tuple[Any, Any]]) -> l
     return [np.stack([np.broadcast_to(x, (votes.issues,)) for x in side], 1) for side in zip(*each, strict=True)]
 
 
-def _score(rule: Any, votes: Votes, outcomes: Array, counted: Array = 1) -> Array:
+def _prices(rule: Any, votes: Votes, counted: Array = 1) -> Array:
     accepting, rejecting = _from_tally(votes, rule.scores)
-    return _priced(outcomes[:, : votes.issues], (accepting - rejecting) * (counted * (1 if rule.minimise else -1)))
+    return (accepting - rejecting) * (counted * (1 if rule.minimise else -1))
 
 
 def _priced(outcomes: Array, prices: Array) -> Array:

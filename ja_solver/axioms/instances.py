@@ -52,8 +52,6 @@ class _Source:
     stage: Stage
     view: View
     layout: Layout
-    # Whether the stage only repeats the simplest scenes of a later one.
-    preview: bool
     cursor: int = 0
     # How many instances in a row the table in hand has met.
     met: int = 0
@@ -129,11 +127,17 @@ class _Implicants:
         return self._known[literal]
 
     def _all(self, literals: list[int]) -> list[frozenset[int]]:
-        parts = list(map(self, literals))
-        terms = [frozenset[int]().union(*(part[0] for part in parts if len(part) == 1))]
-        for part in parts:
-            if len(part) != 1:
-                terms = self._minimal([term | other for term in terms for other in part])
+        pending, cells, choices = list(literals), [], []
+        for literal in pending:
+            if (ways := self._gates.ways(literal)) is None:
+                cells.append(literal)
+            elif len(ways) == 1:
+                pending += ways[0]
+            else:
+                choices.append(literal)
+        terms = [frozenset(cells)]
+        for part in map(self, choices):
+            terms = self._minimal([term | other for term in terms for other in part])
         return terms
 
     def _minimal(self, terms: list[frozenset[int]]) -> list[frozenset[int]]:
@@ -182,11 +186,8 @@ class Instances:
                     continue
                 for view in seen:
                     case = Case(shape, sizes, ordered)
-                    own = list(stages(case, view.ballots, simple_first=True))
-                    for stage in own:
-                        preview = ordered and stage is not own[-1]
-                        if not preview or (not axiom.throughout and stage.size * 4 < own[-1].size > _AT_ONCE):
-                            yield _Source(axiom, case, stage, view, layout, preview)
+                    for stage in stages(case, view.ballots, simple_first=not axiom.throughout):
+                        yield _Source(axiom, case, stage, view, layout)
 
     def _add_throughout(self, axiom: Axiom, sources: list[_Source]) -> None:
         """Each case needs an exception, which can be asked for only if all its scenes are in view."""
@@ -233,7 +234,7 @@ class Instances:
 
     def _refutes(self, table: Point, previews: bool = True) -> bool:
         """Whether the table breaks an instance that has not been added, which then is."""
-        waiting = [source for source in self._waiting if previews or not source.preview]
+        waiting = [source for source in self._waiting if previews or not source.stage.preview]
         for source in waiting:
             source.met = 0
         while waiting := [source for source in waiting if source.met < source.size]:
@@ -266,7 +267,7 @@ class Instances:
 
     def count(self) -> int:
         """The number of rules."""
-        self._waiting = [source for source in self._waiting if not source.preview]
+        self._waiting = [source for source in self._waiting if not source.stage.preview]
         if self.scenes_left <= _AT_ONCE_TO_COUNT:
             self._add_whole(_AT_ONCE_TO_COUNT)
         return sum(1 for _ in self.rules()) if self._waiting else self.search.count(self.cells)

@@ -24,7 +24,7 @@ from ja_solver.solve import Constraints, Oracle, Point, Signs, effort
 METHODS = ("auto", "sat", "counts", "enumeration")
 # Counted work, roughly in microseconds: enumeration up to the first needs no rival, and beyond the last is hopeless.
 _AT_ONCE, _SOON, _AT_ALL = 100_000, 4_000_000, 3_600_000_000
-_GLANCE, _LONG_LOOK, _COUNTING = 100_000, 1_500_000, 3_000_000
+_GLANCE, _LONG_LOOK, _COUNTING = 150_000, 1_000_000, 3_000_000
 _MOST_BALLOTS = 100_000
 _CASES_SAMPLED = 8
 
@@ -71,12 +71,12 @@ class Search(ExitStack):
                 return self._enumerate(cases, self.question.ballots.listed)
         if number and self._none_by_counts(number):
             return self._rests_on("counts")
-        for work in (_GLANCE, _LONG_LOOK) if self.method == "auto" and not self.done else ():
-            # SAT is often quicker than a long look, so it has a short turn first.
-            with effort(work * 3):
+        if self.method == "auto" and not self.done:
+            # SAT is often quicker than a long look, so it has a turn first.
+            with effort(_LONG_LOOK):
                 if self._solve(cases) or self.done:
                     return not self.question.undecided
-            self._sample(cases, work)
+            self._sample(cases, _LONG_LOOK)
         if self.done or self._solve(cases):
             return not self.question.undecided
         if self.method not in ("auto", "enumeration"):

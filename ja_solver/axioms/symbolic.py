@@ -17,7 +17,7 @@ from ja_solver.axioms.forms import Deciding, Optimising, reads_tally
 from ja_solver.axioms.judging import Question, ballots_cast, to_signs_of
 from ja_solver.axioms.shapes import Array, Case, Scene, with_complements
 from ja_solver.logic import FALSE, TRUE, at_least, linear_row
-from ja_solver.logic.integers import Bits, Gates
+from ja_solver.logic.integers import Bits, Gates, Integers
 from ja_solver.solve import Constraints, Oracle, Point, checkpoint, progress, to_literals, to_signs
 
 _MOST_LITERALS = 30_000_000
@@ -126,7 +126,6 @@ class _Contest:
             self._outcomes, self._wins = [question.form.decide(self._votes)[None]], [np.ones((1, 1), bool)]
             return
         self._first = _member(question.outcomes, gates)
-        self._least = self.cost(self._votes, self._as_outcome(self._first))
         _require(self._add(self._as_outcome(self._first)))
         for _ in range(0 if question.tie_break else (question.axiom.witnesses or 1) - 1):
             _require(self._add(self._as_outcome(_member(question.outcomes, gates))))
@@ -146,23 +145,43 @@ class _Contest:
 
     def cost(self, votes: Votes, outcomes: Array) -> Array:
         """The rule's cost, under which only the largest of tied outcomes is the cheapest if ties are broken."""
-        cost = self._form.cost(votes, outcomes)
+        return self._untied(self._form.cost(votes, outcomes), outcomes[:, : self._issues] * 1)
+
+    def _untied(self, cost: Array, accepted: Array) -> Array:
         if not self._question.tie_break:
             return cost
         cost = cost.astype(object) if isinstance(cost, np.ndarray) else cost
-        return cost * (1 << self._issues) - (outcomes[:, : self._issues] * _place_values(self._issues)).sum(1)
+        return cost * (1 << self._issues) - (accepted * _place_values(self._issues)).sum(1)
+
+    @cached_property
+    def _least(self) -> Array:
+        return self.cost(self._votes, self._as_outcome(self._first))
+
+    @cached_property
+    def _prices(self) -> tuple[Array, Array] | None:
+        prices = None if self._form.prices is None else self._form.prices(self._votes)
+        return prices.sides() if isinstance(prices, Integers) else None
+
+    def _excess(self, outcomes: Array) -> Array:
+        """By how much outcomes cost more than the first winner."""
+        if self._prices is None:
+            return self.cost(self._votes, outcomes) - self._least
+        # Losses and gains are kept apart issue by issue, so that the solver can see where one of them is nil.
+        (dear, cheap), first, other = self._prices, self._first[: self._issues, None], outcomes[:, : self._issues]
+        added, dropped = other & ~first, first & ~other
+        return self._untied((added * dear + dropped * cheap - added * cheap - dropped * dear).sum(1), added - dropped)
 
     def elects(self, outcomes: Array) -> Array:
         """Whether feasible outcomes are as good as the first winner."""
-        return self._form.eligible(self._votes, outcomes) & (self.cost(self._votes, outcomes) <= self._least)
+        return self._form.eligible(self._votes, outcomes) & (self._excess(outcomes) <= 0)
 
     def _add(self, outcome: Array, feasible: Any = True) -> Bits:
         """Make an outcome a candidate, which the first winner must match. Returns whether it wins."""
         runs = Bits.of(self._gates, self._form.eligible(self._votes, outcome) & feasible)
-        cost = self.cost(self._votes, outcome)
-        _require(~runs | (self._least <= cost))
+        excess = self._excess(outcome)
+        _require(~runs | (excess >= 0))
         self._outcomes.append(outcome)
-        self._wins.append(wins := runs & (cost <= self._least))
+        self._wins.append(wins := runs & (excess <= 0))
         return wins
 
     def election(self, conflicts: "_Conflicts") -> Election:

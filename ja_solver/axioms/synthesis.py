@@ -19,6 +19,7 @@ from ja_solver.axioms.properties import dictatorship_theorem
 from ja_solver.axioms.refutation import refute
 from ja_solver.axioms.registry import Axiom, get_axiom
 from ja_solver.axioms.tables import Layout
+from ja_solver.axioms.theorems import reason_for_all
 from ja_solver.axioms.verification import agenda_of, read_voters, settle
 from ja_solver.errors import InputError, listing, plural, within_limit
 from ja_solver.model import Agenda, Profile
@@ -32,7 +33,7 @@ Verdict = Literal["possible", "impossible", "unknown"]
 # Counted work, roughly in microseconds.
 _EFFORT_PER_CHECK, _EFFORT_PER_AXIOM, _EFFORT_FOR_PROOF, _EFFORT_IF_HOPELESS = 200_000, 500_000, 3_000_000, 20_000_000
 _HOPELESS_SCENES = 10**9
-_MOST_INSTANCES_FOR_PROOF = 150_000
+_MOST_INSTANCES_FOR_PROOF, _MOST_CELLS_FOR_PROOF = 150_000, 200
 _MOST_NAMED = 64
 _ROWS_SHOWN = 40
 # These shape the table, and so need no instances. A table has one outcome anyway.
@@ -188,7 +189,11 @@ class _Synthesizer(ExitStack):
         if (rule.name, axiom) not in self._meets:
             checked, tie_break = (BUILT_IN["kemeny"], "lex") if isinstance(rule, LargestKemeny) else (rule, None)
             numbers = [n for n in self._sizes if self._within(axiom, n)][-1 if axiom.throughout else 0 :]
-            result = settle(Question(self._agenda, checked, axiom, tie_break), numbers, work=_EFFORT_PER_CHECK)
+            question = Question(self._agenda, checked, axiom, tie_break)
+            if tie_break and question.outcomes.listed is None:
+                # Running Kemeny on a large agenda would take longer than the search that it is meant to spare.
+                return reason_for_all(question) is not None
+            result = settle(question, numbers, work=_EFFORT_PER_CHECK)
             if result.stopped in ("time", "interrupt"):
                 raise Stopped(result.stopped)
             self._meets[rule.name, axiom] = result.verdict == "holds"
@@ -226,7 +231,7 @@ class _Synthesizer(ExitStack):
             elif trial.rule:
                 needed[axiom.name] = trial.rule.name
         instances = attempt.instances
-        if instances and not attempt.theorem and len(instances.search) <= _MOST_INSTANCES_FOR_PROOF:
+        if instances and not attempt.theorem and _may_be_short(instances.search):
             progress("looking for a short proof")
             with effort(_EFFORT_FOR_PROOF):
                 self._update(proof=Narrator(self._agenda, instances.layout, refute(instances.search)).proof())
@@ -239,6 +244,13 @@ class _Synthesizer(ExitStack):
             size = len(attempt.instances.search)
             lines.insert(0, f"SAT shows that {size:,} instances of the axioms contradict each other, too many to tell.")
         return Proof(self._agenda, tuple((0, line) for line in lines if line))
+
+
+def _may_be_short(search: RuleSearch) -> bool:
+    """An instance about many cells, as non-dictatorship is on a large table, needs a line for each of them."""
+    return len(search) <= _MOST_INSTANCES_FOR_PROOF and all(
+        len(c) <= _MOST_CELLS_FOR_PROOF for _, c in search.clauses()
+    )
 
 
 def synthesize(

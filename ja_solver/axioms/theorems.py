@@ -1,19 +1,17 @@
 """What is known of the engine's own rules without any search. Tests check each statement against enumeration."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 import numpy as np
 
 from ja_solver.axioms.catalogue import standard_name
-from ja_solver.axioms.conflicts import Inconsistent, places
+from ja_solver.axioms.conflicts import Inconsistent, broken_chain, places
 from ja_solver.axioms.domain import Domain
 from ja_solver.axioms.forms import ArrayRule, Deciding, built_in_name, reads_tally
 from ja_solver.axioms.judging import Question
 from ja_solver.axioms.shapes import Scene, with_complements
 from ja_solver.model import Agenda, Tally
 from ja_solver.rules import BUILT_IN, ScoringRule, ThresholdRule
-from ja_solver.solve import Rankings
 from ja_solver.solve.rows import Longs
 
 _BY_ISSUE = "majority quota supermajority conclusion-based"
@@ -111,10 +109,8 @@ def hardest_conflicts(domain: Domain, uniform: bool = True) -> Sequence[Inconsis
 def _cycles(domain: Domain) -> Iterator[Inconsistent]:
     assert domain.plain is not None
     for size in range(3, domain.plain.elements + 1):
-        path = [domain.plain.literal(*pair) for pair in pairwise(range(size))]
-        yield (cycle := (*path, -domain.plain.literal(0, size - 1)))
-        if isinstance(domain.plain, Rankings):
-            yield tuple(-literal for literal in cycle)
+        yield broken_chain(domain.plain, range(size))
+        yield broken_chain(domain.plain, range(size)[::-1])
 
 
 def unsafe_conflict(conflicts: Sequence[Inconsistent], quotas: Longs, voters: int) -> Inconsistent | None:

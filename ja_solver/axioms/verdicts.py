@@ -28,7 +28,7 @@ class Verification(Reportable):
         reading: What the axiom was taken to demand.
         voters: The number in the counterexample; otherwise what was asked, None being any number.
         holds_for: The numbers of voters for which the search has shown that it holds.
-        fewest: Whether every smaller number that was asked about is known to have no counterexample.
+        fewest: Whether every smaller number is known to have no counterexample.
         methods: What the verdict rests on: `theorem`, `counts`, `sat`, `enumeration` or `sampling`.
         reason: The theorem's argument, where one settles the question.
         on_profile: Whether the verdict is about one given profile only.
@@ -94,7 +94,7 @@ class Verification(Reportable):
         held = f"It holds for {numbers_of_voters(self.holds_for)}." if self.holds_for else ""
         if self.verdict == "violated":
             assert isinstance(self.voters, int)
-            fewest = ", the fewest possible" * (self.fewest and self.holds_for == tuple(range(1, self.voters)) != ())
+            fewest = ", the fewest possible" * (self.fewest and self.voters > 1)
             where = "on this profile" if self.on_profile else f"with {plural(self.voters, 'voter')}{fewest}"
             return f"violated: {rule} breaks {self.axiom} {where}. {'' if fewest else held}".strip()
         if self.verdict == "unknown":

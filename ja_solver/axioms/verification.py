@@ -10,6 +10,7 @@ import numpy as np
 
 from ja_solver.axioms.catalogue import STANDARD, standard_name
 from ja_solver.axioms.domain import domains
+from ja_solver.axioms.forms import built_in_name
 from ja_solver.axioms.given import cases_at, voters_of
 from ja_solver.axioms.judging import MAX_TIES, MAX_VOTERS, Question
 from ja_solver.axioms.registry import Axiom, get_axiom
@@ -18,7 +19,7 @@ from ja_solver.axioms.theorems import reason_for_all
 from ja_solver.axioms.verdicts import Verdict, Verification
 from ja_solver.errors import InputError, excerpt, plural, unknown, within_limit
 from ja_solver.model import Agenda, Profile
-from ja_solver.rules import TIE_BREAKS, get_rule
+from ja_solver.rules import TIE_BREAKS, ThresholdRule, get_rule
 from ja_solver.rules.aggregation import AnyRule
 from ja_solver.solve import Point, Stopped, effort, progress, running, to_signs
 from ja_solver.solve.control import Reason
@@ -151,9 +152,9 @@ class Inquiry:
     def run(self, scope: range | list[int] | Profile) -> None:
         """Settle as much as possible."""
         search, question = self._search, self._question
-        # This raises if the rule cannot run on this agenda, about which no theorem should speak.
-        sample = to_signs(question.ballots.first())
-        question.winners(search.known[0] if search.known else sample.repeat(getattr(question.rule, "voters", 1), 0))
+        if isinstance(question.rule, ThresholdRule) or built_in_name(question.rule) == "premise-based":
+            # This raises if the agenda lacks the rule's quotas or premises, where no theorem should speak.
+            question.winners(to_signs(question.ballots.first()))
         complete = not search.known or search.known[0].all()
         self._reason = reason_for_all(question) if search.method == "auto" and complete else None
         if question.axiom.throughout and isinstance(scope, range):
@@ -249,10 +250,8 @@ class Inquiry:
             notes.append("There are too many profiles to enumerate, and no symbolic search applies.")
         if "enumeration" in search.methods and question.form is None:
             notes.append(f"{question.rule.name} has no symbolic form on this agenda, so it was checked by enumeration.")
-        asked = [] if isinstance(scope, Profile) else scope
-        fewest = verdict == "violated" and len(holds_for) >= sum(
-            1 + question.axiom.throughout * isinstance(scope, range) <= number < voters for number in asked
-        )
+        smaller = range(1 + question.axiom.throughout, voters) if search.examples else None
+        fewest = smaller is not None and not search.known and set(smaller) <= set(holds_for)
         return Verification(
             question.rule.name,
             question.axiom.name,

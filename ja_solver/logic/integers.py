@@ -3,8 +3,10 @@
 Whatever has no symbolic meaning, such as branching on a bit, raises `TypeError`.
 """
 
+import math
 import operator
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +17,7 @@ from ja_solver.logic.linear import at_least, binary_sum, linear_row
 
 # The weight of each variable of a sum. The variable `TRUE` carries its constant.
 Sum = dict[int, int]
+_FEW_VALUES = 4
 
 
 class Gates(Circuit):
@@ -261,6 +264,23 @@ class Integers(_Symbolic):
         if operator.index(exponent) < 1:
             raise TypeError("only positive powers are sums")
         return self if exponent == 1 else self * self ** (exponent - 1)
+
+    def sides(self) -> tuple["Integers", "Integers"]:
+        """Two arrays whose difference this is. Where the values are few, both are from 0 up and one is 0."""
+
+        def positive(terms: Sum) -> Sum | None:
+            weights = [weight for variable, weight in terms.items() if variable != TRUE]
+            least = terms.get(TRUE, 0) + sum(weight for weight in weights if weight < 0)
+            values = range(least, least + sum(map(abs, weights)) + 1, math.gcd(*weights) or 1)
+            if len(values) > _FEW_VALUES:
+                return None
+            steps = pairwise([0, *(value for value in values if value > 0)])
+            return _total(_sum_of(self.gates.nonnegative(_difference(terms, {TRUE: b})), b - a) for a, b in steps)
+
+        above, below = (_each(positive, side.values) for side in (self, -self))
+        if any(terms is None for terms in above.ravel()):
+            return self, self * 0
+        return Integers(self.gates, above), Integers(self.gates, below)
 
     def in_binary(self) -> "Integers":
         """The same numbers, each as a sum of a few digits, on which all comparisons then share the adders."""
