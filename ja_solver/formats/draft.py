@@ -20,7 +20,7 @@ class Layout(NamedTuple):
     def of(cls, voters_in: str | None, cells: str | None) -> "Layout":
         """The layout that a user asked for."""
         for given, options in ((voters_in, DIRECTIONS), (cells, CELLS)):
-            if given is not None and given not in options:
+            if given is not None and str(given) not in options:
                 raise unknown("layout", given, options)
         return cls(voters_in, cells)
 
@@ -43,7 +43,7 @@ class Draft:
             self.ballots,
             self.weights,
             voters=self.voters,
-            unranked=unranked or self.unranked or "last",
+            unranked=next(given for given in (unranked, self.unranked, "last") if given is not None),
             drop_invalid=drop_invalid,
             notes=self.notes,
         )

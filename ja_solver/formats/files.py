@@ -129,6 +129,8 @@ def _toml_hint(text: str, complaint: str) -> str:
 def check_writable(path: FilePath) -> None:
     """Refuse a path that `writing` would refuse. Call it before long work."""
     path = Path(path)
+    if "\0" in str(path):
+        raise InputError(f"{excerpt(path)} is not the name of a file.")
     try:
         if path.exists() and any(source.exists() and path.samefile(source) for source in _inputs.get() or ()):
             raise InputError(f"{path} is an input. Choose another name for the output.")

@@ -74,7 +74,7 @@ def _delimited(text: str) -> Grid:
     text = "\n" + text[declared.end() :] if declared else text
     separator, small = declared[1] if declared else _separator(text), len(text) <= TYPED_BY_HAND
     csv.field_size_limit(max(csv.field_size_limit(), 2 * TYPED_BY_HAND))
-    lines = io.StringIO(f"{text}\n{_END}" if small else text[:TYPED_BY_HAND])
+    lines = io.StringIO(f"{text.rstrip()}\n{_END}" if small else text[:TYPED_BY_HAND])
     rows = list(islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), None if small else _SAMPLE_ROWS))
     if small and rows.pop() != [_END]:
         raise InputError(f"row {len(rows) + 1} opens a quote that is never closed.")
@@ -102,7 +102,7 @@ def columns_of(source: Any, names: Iterable[str]) -> list[tuple[str, pl.Series]]
     if isinstance(source, pl.DataFrame):
         return [(column.name, _flat(column)) for column in source]
     if hasattr(source, "reset_index"):
-        source = source.reset_index() if any(source.index.names) or source.ndim == 1 else source
+        source = _with_index(source)
     elif isinstance(source, Iterable) and not isinstance(source, Mapping):
         source = _transposed(source.tolist() if isinstance(source, np.ndarray) else list(source), list(names))
     if not hasattr(source, "items"):
@@ -111,6 +111,16 @@ def columns_of(source: Any, names: Iterable[str]) -> list[tuple[str, pl.Series]]
     if len({len(column) for _, column in columns}) > 1:
         raise InputError("the table's columns differ in length.")
     return columns
+
+
+def _with_index(frame: Any) -> Any:
+    """A pandas frame or series, with its index in front unless that only numbers the rows."""
+    if frame.ndim == 1:
+        return frame.reset_index()
+    if any(frame.index.names):
+        return frame.reset_index(allow_duplicates=True)
+    is_text = frame.index.inferred_type == "string"
+    return frame.reset_index(names="", allow_duplicates=True) if is_text else frame
 
 
 def _flat(column: pl.Series) -> pl.Series:

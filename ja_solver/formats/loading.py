@@ -88,7 +88,7 @@ def _read(source: Any, agenda: Agenda | None, layout: Layout) -> Draft:
 def _combined(base: Draft, other: Draft, replaced: bool) -> Draft:
     """The ballots of `other` on the agenda of `base`, whose own ballots they may have `replaced`."""
     draft = other if other.agenda is base.agenda else _matched(other, base.agenda)
-    draft = replace(draft, unranked=draft.unranked or base.unranked)
+    draft = replace(draft, unranked=base.unranked if draft.unranked is None else draft.unranked)
     if base.weights is None:
         return draft
     if replaced and (isinstance(base.ballots, Path) or len(base.ballots)):

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ja_solver.errors import InputError, excerpt, listing, located, suggestion
 from ja_solver.exact import Scaled, fraction, narrow, to_integers
+from ja_solver.formats.cleaning import cleaned, encoded, stacks, without_empty_rows
 from ja_solver.formats.files import suffix
 from ja_solver.formats.grids import Grid, columns_of, parquet, text_grids
 from ja_solver.formats.margins import header_row, heading, is_summary, is_units, matches, sums_up
@@ -20,11 +21,7 @@ from ja_solver.formats.numerals import Ambiguous, plain_numerals
 __all__ = ["Sheet", "heading", "read_table"]
 
 _HEADER_WITHIN = 30
-# Columns are stacked up to this many cells, because a call for each would make a wide table crawl.
-_STACK = 1 << 20
 _SUMS_CHECKED = 50
-# The apostrophe that keeps a spreadsheet from running a cell as a formula.
-_GUARDED = r"^'('*\s*[=+@-])"
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,10 +95,9 @@ class Sheet:
 
         The indices have a row for each column. An empty cell's text is None.
         """
-        for count, cells in _stacks([self.text(column) for column in columns]):
-            texts = cells.drop_nulls().unique(maintain_order=True)
-            codes = cells.cast(pl.Enum(texts)).to_physical().fill_null(len(texts))
-            yield [*texts.to_list(), None], codes.to_numpy().reshape(count, len(self))
+        for count, cells in stacks([self.text(column) for column in columns]):
+            texts, codes = encoded(cells)
+            yield texts, codes.reshape(count, len(self))
 
     def numerals(self, column: int, *, wary: bool = False) -> pl.Series:
         """A column's text, with numbers spelt as programs spell them: a decimal point and no separators.
@@ -187,50 +183,17 @@ def read_table(source: Any, expect: Iterable[str] = (), *, protect: bool = True)
     return replace(sheets[name], notes=(*notes, *sheets[name].notes))
 
 
-def _stacks(columns: Sequence[pl.Series]) -> Iterator[tuple[int, pl.Series]]:
-    """Batches of text columns end to end, each with its number of columns."""
-    step = max(1, _STACK // max(1, len(columns[0]))) if columns else 1
-    for start in range(0, len(columns), step):
-        batch = columns[start : start + step]
-        yield len(batch), pl.concat(batch, rechunk=len(batch) > 1)
-
-
-def _cleaned(columns: Sequence[pl.Series], unguard: bool) -> Iterator[pl.Series]:
-    """Text columns without stray spaces, and with null for an empty cell."""
-    for count, cells in _stacks(columns):
-        few = cells.head(1000).n_unique() < 100
-        if (cells.unique() if few else cells).str.contains(r"^[\s']|\s$|^$").any():
-            cells = cells.str.strip_chars()
-            cells = cells.str.replace(_GUARDED, "${1}") if unguard else cells
-            cells = cells.set((cells == "").fill_null(False), None)
-        height = len(cells) // count
-        yield from (cells.slice(at * height, height) for at in range(count))
-
-
-def _without_empty_rows(columns: list[pl.Series]) -> tuple[list[pl.Series], NDArray[np.int64]]:
-    """The columns, and the positions of the rows that are left."""
-    height = len(columns[0]) if columns else 0
-    empty = np.ones(height, bool)
-    for column in sorted(columns, key=pl.Series.null_count):
-        empty &= column.is_null().to_numpy()
-        if not empty.any():
-            return columns, np.arange(height)
-    kept = pl.Series(~empty)
-    return [column.filter(kept) for column in columns], np.flatnonzero(~empty)
-
-
 def _of_frame(named: list[tuple[str, pl.Series]]) -> Sheet:
     columns = [column for _, column in named]
     texts = [at for at, column in enumerate(columns) if column.dtype == pl.String]
-    for at, column in zip(texts, _cleaned([columns[at] for at in texts], unguard=False), strict=True):
+    for at, column in zip(texts, cleaned([columns[at] for at in texts], unguard=False), strict=True):
         columns[at] = column
-    columns, rows = _without_empty_rows([column.alias(str(at)) for at, column in enumerate(columns)])
+    columns, rows = without_empty_rows(columns)
     return Sheet([name.strip() for name, _ in named], columns, rows + 1)
 
 
 def _of_grid(grid: Grid, expected: set[str]) -> Sheet | None:
-    cleaned = _cleaned(grid.cells.get_columns(), unguard=True)
-    columns, rows = _without_empty_rows([column.alias(str(at)) for at, column in enumerate(cleaned)])
+    columns, rows = without_empty_rows(cleaned(grid.cells.get_columns(), unguard=True))
     if not len(rows):
         return None
     head = list(zip(*(column.head(_HEADER_WITHIN).to_list() for column in columns), strict=True))

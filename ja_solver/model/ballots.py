@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ja_solver.exact import Integers
-from ja_solver.solve import Constraints, Partitions, Point, Rankings, Signs, extendable
+from ja_solver.solve import Constraints, Point, Signs, extendable
 from ja_solver.solve.rows import Indices
 
 MAX_CELLS = 1_000_000_000
@@ -18,6 +18,8 @@ MAX_CELLS = 1_000_000_000
 ABSENT = -1
 # Voters are tallied in batches of about this many judgments, which stay in the processor's cache.
 _BATCH = 1 << 19
+# Pairs are tallied for this many first elements at a time, which skips most of the square below its diagonal.
+_BAND = 128
 # Below this total weight, sums over all issues and products with a quota fit in int64.
 _MODEST_TOTAL = 1 << 36
 
@@ -119,6 +121,16 @@ class Labels(Ballots):
         elements = constraints.elements_in_rows()
         return extendable(constraints.among(elements)[0], replace(self, matrix=self.matrix[:, elements]).signs())
 
+    def _weigh_pairs(self, weights: Integers, test: Callable[[NDArray[Any], NDArray[Any]], Point]) -> Integers:
+        """For each pair, the weight of the voters whose two labels pass the test."""
+        positions = np.arange(self.matrix.shape[1], dtype=np.int16)
+
+        def band(top: int) -> Integers:
+            square = self._weigh(weights, lambda rows: test(rows[:, top : top + _BAND, None], rows[:, None, top:]))
+            return np.asarray(square[positions[top : top + _BAND, None] < positions[top:]])
+
+        return np.concatenate([band(top) for top in range(0, len(positions), _BAND)])
+
     def _pairs(self) -> tuple[NDArray[Any], NDArray[Any], Point]:
         """For each voter and pair, its two labels and whether both are given."""
         first, second = (self.matrix[:, side] for side in np.triu_indices(self.matrix.shape[1], 1))
@@ -139,9 +151,11 @@ class Ranks(Labels):
 
     def support(self, weights: Integers) -> tuple[Integers, Integers]:
         # Unsigned, `ABSENT` is above nothing; signed, it is below nothing.
-        wins = self._weigh(weights, lambda rows: (rows & 0x7FFF)[:, :, None] < rows[:, None, :])
-        family = Rankings(len(wins))
-        return family.pairs(wins), family.pairs(wins.T)
+        accept = self._weigh_pairs(weights, lambda first, second: (first & 0x7FFF) < second)
+        if (self.matrix.max(1) == self.matrix.shape[1] - 1).all():
+            # With no tie and no gap, whoever does not accept a pair rejects it.
+            return accept, int(weights.sum()) - accept
+        return accept, self._weigh_pairs(weights, lambda first, second: first > (second & 0x7FFF))
 
     def reversal_distances(self) -> Integers:
         sizes = _sizes(self.matrix)
@@ -161,10 +175,9 @@ class Groups(Labels):
         return signs
 
     def support(self, weights: Integers) -> tuple[Integers, Integers]:
-        same = self._weigh(weights, lambda rows: (rows & 0x7FFF)[:, :, None] == rows[:, None, :])
-        both = self._weigh(weights, lambda rows: (rows != ABSENT)[:, :, None] & (rows != ABSENT)[:, None, :])
-        family = Partitions(len(same))
-        return family.pairs(same), family.pairs(both - same)
+        same = self._weigh_pairs(weights, lambda first, second: (first & 0x7FFF) == second)
+        both = self._weigh_pairs(weights, lambda first, second: (first != ABSENT) & (second != ABSENT))
+        return same, both - same
 
     def reversal_distances(self) -> Integers:
         first, second, _ = self._pairs()

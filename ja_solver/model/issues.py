@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ja_solver.errors import InputError, excerpt
 from ja_solver.logic import Atom, Formula, as_formula, quote
 from ja_solver.logic.formula import is_name
@@ -57,6 +59,7 @@ def several(values: Any) -> Iterable[Any]:
         raise InputError("this must be a list, not a table.")
     if isinstance(values, set | frozenset):
         return sorted(values, key=str)
+    values = values.item() if isinstance(values, np.ndarray) and not values.ndim else values
     if isinstance(values, str | bytes) or not isinstance(values, Iterable):
         return [] if values is None else [values]
     return values
@@ -71,6 +74,8 @@ def label_of(source: object) -> str:
     """The label of the atom that the text spells, or else the text itself."""
     if isinstance(source, str) and is_name(source):
         return source
+    if source is None or (isinstance(source, Iterable) and not isinstance(source, str)):
+        raise InputError(f"{excerpt(source)} is no name.")
     try:
         detail = as_formula(source).detail
     except InputError:

@@ -53,7 +53,7 @@ class PairAgenda(Agenda, ABC):
         if not self.elements:
             raise InputError("there must be at least one.")
         for name in self.elements:
-            if isinstance(name, (*_GROUP, Mapping)) or _is_gap(name) or not str(name).strip():
+            if isinstance(name, (*_GROUP, Mapping)) or _is_gap(name) or str(name).strip() == "":
                 raise InputError(f"{excerpt(name)} is no name. Give text or a number for each.")
         self.names = Names(self.key[:-1], self.elements)
         self.family = self.family_type(len(self.elements))

@@ -23,6 +23,7 @@ from ja_solver.solve.rows import Indices
 UNRANKED = ("last", "abstain")
 _EXPLAINING_EFFORT = 1_000_000
 _MOST_EXPLAINED = 200
+_MOST_WEIGHT = 10**100
 
 
 class Irrational(NamedTuple):
@@ -189,6 +190,8 @@ class Profile:
             )
             if counts.shape != (len(self),):
                 raise InputError(f"there are {counts.size:,} for {plural(len(self), 'ballot')}.")
+            if int(counts.sum()) * unit >= _MOST_WEIGHT:
+                raise InputError("they must total less than 1e100. Scale them down.")
             if (counts < 0).any():
                 raise InputError(f"that of {self.voter(int(counts.argmin()))} is negative.")
         return counts, unit

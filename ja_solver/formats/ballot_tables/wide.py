@@ -51,7 +51,8 @@ def orient(columns: Columns, agenda: PairAgenda | None, layout: Layout) -> Wide:
     sheet = columns.sheet
     side, hint = _headed_side(columns)
     block = Block.of(sheet, [column for column in columns.others if column != side])
-    cells = layout.cells or ("groups" if isinstance(agenda, PartitionAgenda) else hint.cells) or _cells(block, agenda)
+    cells = layout.cells or ("groups" if isinstance(agenda, PartitionAgenda) else hint.cells)
+    cells = cells or _cells(block.without(0) if side is None and block.columns[1:] else block, agenda)
     if cells == "names" and side is None and columns.weight is None and _has_no_header(block):
         sheet = sheet.headless()
         block = Block.of(sheet, block.columns)
@@ -98,7 +99,6 @@ def _head(sheet: Sheet, column: int) -> list[str | None]:
 
 def _cells(block: Block, agenda: PairAgenda | None) -> str:
     """Whether the cells are ranks or names."""
-    block = block.without(0) if block.columns[1:] else block
     if block.share_of_numbers() <= 0.5:
         return "names"
     places = [_PLACE.fullmatch(heading(title)) for title in block.titles]
@@ -135,20 +135,21 @@ def _first_is_side(block: Block, cells: str, agenda: PairAgenda | None) -> bool:
     """Whether the first column names the rows, under a heading that does not say so."""
     if not block.columns[1:]:
         return False
-    title, first, rest = block.titles[0], block.column(0), block.without(0)
+    title, first = block.titles[0], block.column(0)
     if cells == "names":
-        shared = np.isin(block.codes[:, 0], rest.codes) & ~block.gaps[:, 0]
+        shared = np.isin(block.codes[:, 0], block.codes[:, 1:]) & ~block.gaps[:, 0]
         apart = not shared.any() and (agenda is None or not _known(first, agenda))
         return apart and not place_of(title) and (len(set(first)) == len(first) or heading(title) in NAMELESS[1:])
-    if agenda is not None:
-        return agenda.names.find(title) is None and (
-            heading(title) in NAMELESS or not _numeric(first) or _known(first, agenda)
-        )
-    if heading(title) in NAMELESS or not (cells == "groups" or _numeric(first)):
+    if agenda is not None and agenda.names.find(title) is not None:
+        return False
+    if heading(title) in NAMELESS or (agenda is not None and _known(first, agenda)):
         return True
+    if not _numeric(first):
+        # Without an agenda, nothing tells a name from the label of a group.
+        return cells != "groups" or agenda is not None
     values = block.values()
-    counts_up = len(values) > 2 and (np.diff(values[:, 0]) == 1).all()
-    return cells == "ranks" and bool(counts_up) and _rankedness(values[:, 1:]) > _rankedness(values)
+    counts_up = len(values) > 2 and bool((np.diff(values[:, 0]) == 1).all())
+    return counts_up and (agenda is not None or _rankedness(values[:, 1:]) > _rankedness(values))
 
 
 def _numeric(cells: Sequence[str | None]) -> bool:
@@ -180,8 +181,7 @@ def _direction(block: Block, sides: Sequence[str | None] | None, cells: str, age
     elif agenda is not None:
         clues.insert(0, (_known(above, agenda), _known(beside, agenda)))
     elif cells == "ranks":
-        across, down = _rankedness(values := block.values()), _rankedness(values.T)
-        clues += [(across > down and across >= 0.8, down > across and down >= 0.8)]
+        clues += [(_look_like_rankings(values := block.values()), _look_like_rankings(values.T))]
     for rows, columns in clues:
         if rows != columns:
             return "rows" if rows else "columns"
@@ -199,6 +199,13 @@ def _never_repeats(block: Block) -> bool:
     """Whether no row has a name twice."""
     ordered = np.sort(np.where(block.gaps, -1, block.codes), axis=1)
     return not ((ordered[:, 1:] == ordered[:, :-1]) & (ordered[:, 1:] >= 0)).any()
+
+
+def _look_like_rankings(values: NDArray[np.float64]) -> bool:
+    """Whether most rows count up with few ties. Across many voters, one alternative's ranks count up with many."""
+    ordered = np.sort(values[:_SAMPLE], axis=1)
+    ties = (ordered[:, 1:] == ordered[:, :-1]).sum()
+    return _rankedness(values) >= 0.8 and bool(ties <= 0.3 * (~np.isnan(ordered)).sum())
 
 
 def _rankedness(values: NDArray[np.float64]) -> float:
