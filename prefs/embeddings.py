@@ -21,13 +21,12 @@ def embed(texts: Sequence[str], model: str) -> Floats:
         runtime, tokenizers = import_extra("onnxruntime", "text"), import_extra("tokenizers", "text")
     paths = _file(model, "tokenizer.json"), _file(model, "onnx/model.onnx")
     try:
-        tokenizer = tokenizers.Tokenizer.from_file(paths[0])
+        tokenizer = tokenizers.Tokenizer.from_file(paths[0]).compile()
         session = runtime.InferenceSession(paths[1], providers=["CPUExecutionProvider"])
     except Exception as error:  # Both libraries raise plain exceptions.
         raise InputError(f"cannot load the sentence model {excerpt(model)}: {excerpt(error, 200)}.") from None
-    tokenizer.enable_truncation(MOST_TOKENS)
-    tokenizer.no_padding()
-    tokens = [found.ids for found in tokenizer.encode_batch([text[: 50 * MOST_TOKENS] for text in texts])]
+    starts, truncation = [text[: 50 * MOST_TOKENS] for text in texts], tokenizers.Truncation(MOST_TOKENS)
+    tokens = [found.ids for found in tokenizer.encode_batch(starts, padding=None, truncation=truncation)]
     # Texts of about the same length share a batch, so that little of it is padding.
     order, vectors = np.argsort([len(ids) for ids in tokens], kind="stable"), []
     for start in range(0, len(order), _BATCH):

@@ -1,4 +1,4 @@
-"""Settings that the votes choose themselves, by the marginal likelihood of the Laplace approximation."""
+"""Settings that the votes choose themselves, by the marginal likelihood."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,10 +10,12 @@ from prefs.algebra import inverse_root
 from prefs.arcs import Arcs, Floats
 from prefs.belief import Belief
 from prefs.kernel import Kernel, distances
-from prefs.links import PROBIT
-from prefs.newton import Mode, Sketch
+from prefs.links import PROBIT, Propagated
+from prefs.newton import Mode
 
 _MOST_ROUNDS = 6
+# Votes that never contradict each other would drive the variances up for ever.
+_MOST = 25.0
 _LOG_PRIOR_VARIANCE = 1.0
 _ITEMS_FOR_LENGTH_SCALES = 1_000
 
@@ -35,26 +37,35 @@ USUAL = Variances(1.0, 0.1)
 
 def fit_variances(process: Belief, arcs: Arcs) -> tuple[Variances, Mode]:
     """MacKay's updates, one after each Newton step: a variance is its part's energy over its degrees of freedom."""
-    variances = USUAL
+    variances, stride, change = USUAL, np.ones(2), np.zeros(2)
     mode = Mode(variances.prior(process), arcs, PROBIT)
     for number in range(_MOST_ROUNDS):
         progress(f"Choosing the prior's variances: round {number + 1}")
-        moved = mode.step(sketch := Sketch(mode), 0.1)
+        sketch = mode.sketch()
+        census = sketch.census()
+        mode.revise(mode.prior, Propagated(census.cavity), mode.causes)
+        moved = mode.step(sketch, 0.1)
         if not number:
             continue
-        causes, residuals = sketch.freedom()
         pull = ((mode.scores - mode.prior.loadings @ mode.causes) / mode.prior.own) ** 2
-        signal, residual = before = variances
-        energy = np.array(
-            [signal * (mode.causes @ mode.causes + signal * pull @ process.own), residual**2 * pull.sum()]
-        )
-        freedom = np.array([causes + signal * residuals @ process.own, residual * residuals.sum()])
-        variances = Variances(*((energy + USUAL) / (freedom + 1)).tolist())
-        mode.prior = variances.prior(process)
-        mode.causes = mode.causes * np.sqrt(signal / variances.signal)
-        if moved < 0.2 and np.abs(np.log(np.divide(variances, before))).max() < 0.05:
+        signal, residual = variances
+        energy = [signal * (mode.causes @ mode.causes + signal * pull @ process.own), residual**2 * pull.sum()]
+        freedom = [census.causes + signal * census.residuals @ process.own, residual * census.residuals.sum()]
+        change, before = np.log(np.add(energy, USUAL) / np.add(freedom, 1) / variances), change
+        # The plain updates creep where votes are sparse, so one that keeps its direction takes longer strides.
+        stride = np.where(change * before > 0, stride * 1.7, 1)
+        variances = Variances(*np.minimum(variances * np.exp(np.clip(stride * change, -1, 1)), _MOST).tolist())
+        mode.prior, mode.causes = variances.prior(process), mode.causes * np.sqrt(signal / variances.signal)
+        if moved < 0.2 and np.abs(np.log(np.divide(variances, [signal, residual]))).max() < 0.03:
             break
-    return variances, mode.converge(sketch)
+    return variances, settled(mode)
+
+
+def settled(mode: Mode) -> Mode:
+    """The fit under the prior as it stands, with the cavities brought up to date."""
+    sketch = mode.sketch()
+    mode.revise(mode.prior, Propagated(sketch.census().cavity), mode.causes)
+    return mode.converge(sketch)
 
 
 def fit_length_scales(kernel: Kernel, points: Floats, mode: Mode, variances: Variances) -> Kernel:
@@ -64,7 +75,7 @@ def fit_length_scales(kernel: Kernel, points: Floats, mode: Mode, variances: Var
     """
     from scipy.optimize import minimize
 
-    groups, precision = mode.arcs.groups, Sketch(mode).precision
+    groups, precision = mode.arcs.groups, mode.sketch().precision
     random = np.random.default_rng(0)
     items = np.lexsort([random.random(len(groups)), random.random(len(groups))[groups]])[:_ITEMS_FOR_LENGTH_SCALES]
     measured = (mode.scores + mode.slope / precision)[items]

@@ -10,7 +10,7 @@ from prefs import svi
 from prefs.algebra import one_thread
 from prefs.arcs import Arcs, Floats, Indices
 from prefs.belief import Belief
-from prefs.evidence import fit_length_scales, fit_variances
+from prefs.evidence import fit_length_scales, fit_variances, settled
 from prefs.features import Features
 from prefs.kernel import Basis, Kernel, inducing_points
 from prefs.laplace import posterior
@@ -120,7 +120,7 @@ def continue_gppl(pairs: Pairs, features: Features | None, settings: Settings, e
     arcs = pairs.arcs().renumbered(row[voted], len(compared))
     batched = settings.batched(prior)
     belief, causes, root = (
-        _in_batches(prior, arcs, settings) if batched else _at_once(Mode(prior, arcs, PROBIT).converge())
+        _in_batches(prior, arcs, settings) if batched else _at_once(settled(Mode(prior, arcs, PROBIT).converge()))
     )
     moved = np.full(len(earlier.mean), -1)
     moved[model.row[model.row >= 0]] = row[model.row >= 0]

@@ -55,4 +55,28 @@ class Probit(Link):
         return slope, np.clip(slope * (slope + gap), 0, 1)
 
 
+class Propagated(Probit):
+    """The probit link as expectation propagation sees it, as a function of each gap's posterior mean.
+
+    `cavity` is the gap's variance without the vote itself. Where it is zero, the fit is the posterior's peak, which
+    understates the gaps between items that have few votes.
+    """
+
+    def __init__(self, cavity: Floats) -> None:
+        self._cavity, self._spread = cavity, np.sqrt(1 + cavity)
+
+    def derivatives(self, gap: Floats) -> tuple[Floats, Floats]:
+        # Newton's method finds the mean without the vote that the vote would move to `gap`.
+        before = gap.copy()
+        while True:
+            slope, curvature = super().derivatives(before / self._spread)
+            slope /= self._spread
+            curvature /= self._spread**2
+            give = 1 - self._cavity * curvature
+            change = (gap - before - self._cavity * slope) / give
+            if not (np.abs(change) > 0.1).any():
+                return slope - curvature * change, curvature / give
+            before += change
+
+
 LOGIT, PROBIT = Logit(), Probit()

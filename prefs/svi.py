@@ -4,7 +4,7 @@ import numpy as np
 from numpy.polynomial.hermite_e import hermegauss
 
 from ja_solver.solve import checkpoint, progress
-from prefs.algebra import inverse_root
+from prefs.algebra import float_type, inverse_root
 from prefs.arcs import Arcs, Floats
 from prefs.belief import Belief, squares
 from prefs.links import PROBIT
@@ -35,6 +35,7 @@ def infer(prior: Belief, arcs: Arcs, steps: int, batch_size: int) -> tuple[Float
         rate = 3 / (step + 3)
         pull = (1 - rate) * pull + rate * ((slope + curvature * explained) @ design)
         design *= np.sqrt(curvature)[:, None]
+        design = design.astype(float_type(squares(design).sum()), copy=False)
         precision = (1 - rate) * precision + rate * (identity + design.T @ design)
         root = inverse_root(precision)
         mean = root @ (pull @ root)
