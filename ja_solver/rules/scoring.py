@@ -14,7 +14,7 @@ from ja_solver.model.ballots import Labels
 from ja_solver.rules.registry import PlainRule, Rule, register
 from ja_solver.rules.winners import Solved, Winners
 from ja_solver.solve import progress
-from ja_solver.solve.distances import reversal_distances
+from ja_solver.solve.distances import Reversals
 
 # From a tally to the score of accepting each issue and the score of rejecting it.
 Scores = Callable[[Tally], tuple[Any, Any]]
@@ -96,12 +96,13 @@ def _reversal_scoring(profile: Profile) -> Winners:
     agenda = profile.agenda
     ballots, counts = profile.ballots.distinct(narrow(profile.counts, headroom=len(agenda) ** 2))
     accepting, rejecting = np.zeros((2, len(agenda)), counts.dtype)
+    reversals = Reversals(agenda.rational)
     for voter, signs in enumerate(ballots.each()):
         progress(f"scoring ballot {voter + 1:,} of {len(ballots):,}")
         if isinstance(ballots, Labels) and not agenda.rational.rows.size:
             distances = ballots.take(slice(voter, voter + 1)).reversal_distances()[0]
         else:
-            distances = reversal_distances(agenda.rational, signs)
+            distances = reversals.distances(signs)
         scores = distances.astype(counts.dtype) * counts[voter]
         accepting += scores * (signs > 0)
         rejecting += scores * (signs < 0)

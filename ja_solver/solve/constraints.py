@@ -29,6 +29,8 @@ class Constraints:
     def elements_in_rows(self) -> Indices:
         """The family's elements whose pairs the rows mention."""
         assert self.family is not None
+        if not self.rows.size:
+            return np.zeros(0, np.int64)
         columns = self.rows.columns()
         return np.unique(self.family.pair(columns[columns < self.family.variables]))
 
@@ -36,7 +38,8 @@ class Constraints:
         """The constraints on some elements, which include `elements_in_rows`, and their variables' indices here."""
         assert self.family is not None
         smaller, columns = self.family.among(elements)
-        columns = np.concatenate([columns, np.arange(self.family.variables, self.variables)])
+        if self.variables > self.family.variables:
+            columns = np.concatenate([columns, np.arange(self.family.variables, self.variables)])
         if not self.rows.size:
             return Constraints(len(columns), family=smaller), columns
         renamed = np.zeros(self.variables, np.int32)

@@ -1,27 +1,51 @@
 """The one way to compile a loop with numba. Import it only where a kernel is about to run."""
 
+import zlib
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from contextvars import copy_context
+from functools import cache, partial
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
 
-from ja_solver.solve.control import progress
+from ja_solver.solve.control import checkpoint, progress
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def kernel(function: _Function, **options: object) -> _Function:
-    """Compile the function at its first call, and keep the result on disk."""
-    try:
-        return cast(_Function, numba.njit(cache=True, error_model="numpy", nogil=True, **options)(function))
-    except RuntimeError:  # numba found no folder to write to
-        return cast(_Function, numba.njit(error_model="numpy", nogil=True, **options)(function))
+    """Compile the function at its first call, and keep the result on disk. That call can raise `Stopped`."""
+    compiled = numba.njit(error_model="numpy", nogil=True, no_cfunc_wrapper=True, **options)(function)
+    with suppress(RuntimeError):  # numba found no folder to write to
+        compiled.enable_caching()
+        # numba watches a kernel's own file only, but its code includes that of the kernels that it calls.
+        compiled._cache._cache_file._source_stamp = _checksum(Path(function.__code__.co_filename).parent)
+    compiled._compile_for_args = partial(_interruptibly, compiled._compile_for_args)
+    return cast(_Function, compiled)
 
 
 def float_kernel(function: _Function) -> _Function:
     """A kernel that may reorder floating-point sums, and that never meets an infinity or a NaN."""
     return kernel(function, fastmath=True)
+
+
+@cache
+def _checksum(folder: Path) -> int:
+    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py"))))
+
+
+def _interruptibly(compile_for: Callable[..., Any], *arguments: Any) -> Any:
+    """Compile in a thread, which goes on to fill the cache even if the time limit ends the wait."""
+    pool = ThreadPoolExecutor(1)
+    compiling = pool.submit(copy_context().run, compile_for, *arguments)
+    pool.shutdown(wait=False)
+    while not wait([compiling], 0.05).done:
+        checkpoint()
+    return compiling.result()
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

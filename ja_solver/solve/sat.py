@@ -136,6 +136,7 @@ class Oracle:
         assumed = set(assumptions) if broken.any() else set()
         encoded = np.zeros_like(broken)
         for number, row in zip(np.flatnonzero(broken), self._linear.take(broken).each(), strict=True):
+            checkpoint(len(row.literals) + len(self.circuit.clauses) // 100)
             key = (row.degree, *row.literals)
             covers[key] += 1
             if covers[key] > _COVERS_BEFORE_ENCODING:

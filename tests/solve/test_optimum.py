@@ -18,7 +18,7 @@ PATHS = {
     "default": [],
     "ascent": LARGE,
     "branching": NO_DIVES,
-    "family-kept": [*NO_DIVES, (reduction, "MOST_OPEN_CLAUSES", 0)],
+    "family-kept": [*NO_DIVES, (reduction, "OPEN_CLAUSES", 0), (reduction, "OPEN_CLAUSES_PER_POOLED_ROW", 0)],
     "rc2": [*NO_DIVES, (search, "BRANCHING_EFFORT", 0)],
     "cp-sat": [*NO_DIVES, (search, "BRANCHING_EFFORT", 0), (search, "CORE_GUIDED_EFFORT", 0)],
 }

@@ -1,10 +1,11 @@
 """Dense graphs with a Python integer for each vertex's neighbours: fast, with no library to load."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
-from ja_solver.solve.rows import Point
+from ja_solver.solve.rows import Longs, Point
 
 
 def bitsets(matrix: Point) -> list[int]:
@@ -52,6 +53,13 @@ def strong_components(arcs: Point) -> list[list[int]]:
                     component += members(reached)
             components.append(sorted(component))
     return components
+
+
+def component_numbers(arcs: Point) -> Longs:
+    """For each vertex, the position of its component in `strong_components`."""
+    components, numbers = strong_components(arcs), np.empty(len(arcs), np.int64)
+    numbers[list(chain.from_iterable(components))] = np.repeat(range(len(components)), list(map(len, components)))
+    return numbers
 
 
 def shortest_path(successors: Sequence[int], source: int, target: int) -> list[int]:

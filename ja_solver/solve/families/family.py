@@ -75,8 +75,8 @@ class Family(ABC):
 
     def among(self, elements: Indices) -> tuple[Self, Indices]:
         """The family on some of the elements, in rising order, and the indices of its pairs here."""
-        smaller = type(self)(len(elements))
-        return smaller, smaller.pairs(self.column(elements, 0)[:, None] + elements)
+        smaller, narrow = type(self)(len(elements)), elements.astype(np.int32)
+        return smaller, smaller.pairs(self.column(narrow, 0)[:, None] + narrow).astype(np.int64)
 
     def rows(self) -> Rows:
         """Every clause."""
@@ -87,7 +87,7 @@ class Family(ABC):
 
     @abstractmethod
     def point(self, labels: Indices) -> Point:
-        """The pairs' values, given each element's place in a ranking or group in a partition."""
+        """The pairs' values, given each element's place in a ranking or group in a partition, counted from 0."""
 
     @abstractmethod
     def labels(self, point: Point) -> Indices:
@@ -106,10 +106,10 @@ class Family(ABC):
         """The signs and all that they imply, or None if no point has them."""
 
     @abstractmethod
-    def blocks(self, wishes: Signs, tied: Indices) -> tuple[list[list[int]], Indices]:
-        """Sets of elements that can be optimised apart, with the `tied` elements in one.
+    def blocks(self, wishes: Signs, tied: Indices) -> Longs:
+        """For each element, the number of a block that can be optimised by itself. The `tied` elements share one.
 
-        Also labels that give each pair across two sets its wished value. No optimum denies such a pair its wish.
+        As labels, the numbers give each pair across two blocks its wished value, which no optimum denies it.
         """
 
     @abstractmethod
@@ -121,8 +121,13 @@ class Family(ABC):
         """Labels near values between -1/2 and 1/2."""
 
     @abstractmethod
-    def improve(self, costs: Longs, labels: Longs, descents: int, walks: int, state: Longs) -> None:
-        """Local search on the labels, in place: passes that lower the cost, then passes that keep it."""
+    def improve(self, costs: Longs, labels: Longs, heats: Longs, hopeless: int, state: Longs) -> None:
+        """Local search on the labels, in place, as `kernels.moves` describes it."""
+
+    def splice(self, costs: Longs, labels: Longs, rival: Longs) -> Longs:
+        """Labels that cost no more than either of these."""
+        own, other = (int(self.pairs(costs)[self.point(option)].sum(dtype=np.float64)) for option in (labels, rival))
+        return rival if other <= own else labels
 
     def _path_literals(self, path: Sequence[int]) -> list[int]:
         return [self.literal(path[step], path[step + 1]) for step in range(len(path) - 1)]

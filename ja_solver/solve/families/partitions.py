@@ -3,7 +3,7 @@
 import numpy as np
 
 from ja_solver.exact import Integers
-from ja_solver.solve.families.bitgraph import bitsets, shortest_path, strong_components
+from ja_solver.solve.families.bitgraph import bitsets, component_numbers, shortest_path
 from ja_solver.solve.families.family import MOST_WITNESSES, Family
 from ja_solver.solve.rows import Floats, Indices, Longs, Point, Signs
 
@@ -22,7 +22,7 @@ class Partitions(Family):
         return first_of_group
 
     def extend(self, signs: Signs) -> Point | list[list[int]]:
-        point = self.point(self.blocks(signs, np.zeros(0, np.int64))[1])
+        point = self.point(self.blocks(signs, np.zeros(0, np.int64)))
         torn = np.flatnonzero(point & (signs[: self.variables] < 0))[:MOST_WITNESSES]
         if not len(torn):
             return point
@@ -35,7 +35,7 @@ class Partitions(Family):
         return sorted(clauses, key=len)
 
     def close(self, signs: Signs) -> Signs | None:
-        groups = self.blocks(signs, np.zeros(0, np.int64))[1]
+        groups = self.blocks(signs, np.zeros(0, np.int64))
         firsts, seconds = np.nonzero(self.matrix(signs < 0))
         apart = np.zeros((self.elements, self.elements), bool)
         apart[groups[firsts], groups[seconds]] = True
@@ -43,13 +43,10 @@ class Partitions(Family):
             return None
         return self.point(groups).view(np.int8) - self.pairs(apart[groups][:, groups]).view(np.int8)
 
-    def blocks(self, wishes: Signs, tied: Indices) -> tuple[list[list[int]], Indices]:
+    def blocks(self, wishes: Signs, tied: Indices) -> Longs:
         links = self.matrix(wishes > 0)
         links[tied, np.roll(tied, 1)] = True
-        components, groups = strong_components(links), np.empty(self.elements, np.int64)
-        for component in components:
-            groups[component] = component[0]
-        return components, groups
+        return component_numbers(links)
 
     def guess(self, costs: Integers) -> Indices:
         return self.labels(costs[: self.variables] < 0)
@@ -57,7 +54,7 @@ class Partitions(Family):
     def round(self, values: Floats) -> Longs:
         return self.labels(values[: self.variables] > 0).astype(np.int64)
 
-    def improve(self, costs: Longs, labels: Longs, descents: int, walks: int, state: Longs) -> None:
+    def improve(self, costs: Longs, labels: Longs, heats: Longs, hopeless: int, state: Longs) -> None:
         from ja_solver.solve.kernels.moves import improve_partition
 
-        improve_partition(costs, labels, descents, walks, state)
+        improve_partition(costs, labels, heats, state)

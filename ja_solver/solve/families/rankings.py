@@ -3,7 +3,7 @@
 import numpy as np
 
 from ja_solver.exact import Integers
-from ja_solver.solve.families.bitgraph import bitsets, shortest_path, strong_components, to_matrix
+from ja_solver.solve.families.bitgraph import bitsets, component_numbers, shortest_path, strong_components, to_matrix
 from ja_solver.solve.families.family import MOST_WITNESSES, Family
 from ja_solver.solve.rows import Floats, Indices, Longs, Point, Signs, to_signs
 
@@ -49,11 +49,20 @@ class Rankings(Family):
         above = to_matrix(below, self.elements)[places][:, places].view(np.int8)
         return self.pairs(above - above.T)
 
-    def blocks(self, wishes: Signs, tied: Indices) -> tuple[list[list[int]], Indices]:
-        arcs = self.matrix(wishes) > 0
-        arcs[tied, np.roll(tied, 1)] = True
-        components = strong_components(arcs)
-        return components, np.argsort([element for component in components for element in component])
+    def blocks(self, wishes: Signs, tied: Indices) -> Longs:
+        arcs = self.matrix(wishes)
+        if len(tied):
+            arcs[tied, np.roll(tied, 1)] = arcs[np.roll(tied, 1), tied] = 0
+        if 10 * np.count_nonzero(wishes) < 9 * len(wishes):
+            arcs[tied, np.roll(tied, 1)] = 1
+            return component_numbers(arcs > 0)
+        # Landau: the first k beat all the others exactly when their wins less losses add up to k (n - k).
+        scores = arcs.sum(1, np.int16)
+        order, counts = (-scores).argsort(kind="stable"), np.arange(1, self.elements + 1)
+        ends = scores[order].cumsum(dtype=np.int64) == counts * (self.elements - counts)
+        numbers = np.empty(self.elements, np.int64)
+        numbers[order] = ends.cumsum() - ends
+        return numbers
 
     def guess(self, costs: Integers) -> Indices:
         return np.argsort(self.matrix(costs).sum(1), kind="stable").argsort()
@@ -63,7 +72,13 @@ class Rankings(Family):
 
         return times_below(values, self.elements).argsort(kind="stable").argsort()
 
-    def improve(self, costs: Longs, labels: Longs, descents: int, walks: int, state: Longs) -> None:
+    def improve(self, costs: Longs, labels: Longs, heats: Longs, hopeless: int, state: Longs) -> None:
         from ja_solver.solve.kernels.moves import improve_ranking
 
-        improve_ranking(costs, labels, descents, walks, state)
+        improve_ranking(costs, labels, heats, hopeless, state)
+
+    def splice(self, costs: Longs, labels: Longs, rival: Longs) -> Longs:
+        from ja_solver.solve.kernels.moves import splice_rankings
+
+        splice_rankings(costs, labels, rival)
+        return labels

@@ -6,18 +6,25 @@ scaled by the proximal step.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ja_solver.solve.jit import float_kernel, kernel
-from ja_solver.solve.rows import Floats, Longs, Rows, Signs
+from ja_solver.solve.rows import Floats, Longs, Point, Rows, Signs
 
 # Most of a row's variables are clipped, so the step that is safe for all of them is too timid.
 _BOLDNESS = 1.5
 _WIDE_ROW = 40
+SWEEPS = 10
+# The pull of a fixed variable.
+IMMOVABLE = 1e12
 
 
 @float_kernel
-def ascend(pool: Rows, multipliers: Floats, pull: Floats, sweeps: int) -> None:
-    """Raise the multiplier of each row that the values break, and lower those of rows with slack."""
+def ascend(pool: Rows, multipliers: Floats, pull: Floats, sweeps: int) -> float:
+    """Raise the multiplier of each row that the values break, and lower those of rows with slack.
+
+    Returns a rough measure of how much the bound rose.
+    """
     starts, literals, weights, degrees = pool
     columns, signed = np.empty(len(literals), np.uint32), np.empty(len(literals))
     needs, rates = np.empty(len(degrees)), np.empty(len(degrees))
@@ -28,6 +35,7 @@ def ascend(pool: Rows, multipliers: Floats, pull: Floats, sweeps: int) -> None:
             columns[entry], signed[entry] = (abs(literals[entry]) - 1, weight if literals[entry] > 0 else -weight)
             need, square = need - weight / 2, square + weight * weight
         needs[row], rates[row] = need, _BOLDNESS / square
+    rise = 0.0
     for _ in range(sweeps):
         for row in range(len(degrees)):
             start, end = np.uint64(starts[row]), np.uint64(starts[row + 1])
@@ -60,14 +68,16 @@ def ascend(pool: Rows, multipliers: Floats, pull: Floats, sweeps: int) -> None:
                 for entry in range(start, end):
                     pull[columns[entry]] += step * signed[entry]
             multipliers[row] += step
+            rise += step * lack
+    return rise
 
 
 @float_kernel
 def pulls(pool: Rows, multipliers: Floats, centre: Floats, costs: Floats, fixed: Signs, step: float) -> Floats:
-    """The pulls from scratch. That of a fixed variable is too strong to move."""
+    """The pulls from scratch."""
     pull = np.empty(len(costs))
     for column in range(len(costs)):
-        pull[column] = centre[column] - step * costs[column] + fixed[column] * 1e12
+        pull[column] = centre[column] - step * costs[column] if fixed[column] == 0 else fixed[column] * IMMOVABLE
     for row in range(len(pool.degrees)):
         for entry in range(pool.starts[row], pool.starts[row + 1]):
             literal = pool.literals[entry]
@@ -75,13 +85,26 @@ def pulls(pool: Rows, multipliers: Floats, centre: Floats, costs: Floats, fixed:
     return pull
 
 
+@kernel
+def awaken(literals: NDArray[np.int32], is_awake: Point, awake: NDArray[np.int32], count: int) -> int:
+    """Add the literals' variables to the first `count` of `awake`, and return the new count."""
+    for literal in literals:
+        column = abs(literal) - 1
+        if not is_awake[column]:
+            is_awake[column], awake[count] = True, column
+            count += 1
+    return count
+
+
 @float_kernel
-def recentre(pool: Rows, multipliers: Floats, pull: Floats, centre: Floats, costs: Floats, step: float) -> float:
-    """Move the centre to the current values, and estimate the bound that the multipliers give."""
-    bound = loss = 0.0
-    for column in range(len(pull)):
+def recentre(
+    pool: Rows, multipliers: Floats, pull: Floats, centre: Floats, costs: Floats, step: float, awake: NDArray[np.int32]
+) -> tuple[float, float]:
+    """Move the centre to the current values. Returns the change in its cost, and how far the bound is below that."""
+    change = loss = 0.0
+    for column in awake:
         value, gain = min(0.5, max(-0.5, pull[column])), pull[column] - centre[column]
-        bound += costs[column] * (value + 0.5)
+        change += costs[column] * (value - centre[column])
         loss += abs(gain) / 2 - gain * value
         pull[column], centre[column] = value + gain, value
     for row in range(len(pool.degrees)):
@@ -90,21 +113,18 @@ def recentre(pool: Rows, multipliers: Floats, pull: Floats, centre: Floats, cost
             value = centre[abs(pool.literals[entry]) - 1]
             slack += pool.weights[entry] * (0.5 + (value if pool.literals[entry] > 0 else -value))
         loss += multipliers[row] * slack
-    return bound - loss / step
+    return change, loss / step
 
 
 @float_kernel
-def mass(pool: Rows, multipliers: Floats, costs: Floats) -> float:
-    """A number that no partial sum in `price` can pass."""
-    total = 1.0
-    for column in range(len(costs)):
-        total += abs(costs[column])
+def mass(pool: Rows, multipliers: Floats, total: float) -> float:
+    """A number that no partial sum in `price` can pass, given the total size of the costs."""
     for row in range(len(pool.degrees)):
         weight = float(pool.degrees[row])
         for entry in range(pool.starts[row], pool.starts[row + 1]):
             weight += 2.0 * pool.weights[entry]
         total += multipliers[row] * weight
-    return total
+    return total + 1
 
 
 @kernel

@@ -19,3 +19,12 @@ def below(state: State, bound: int) -> int:
     state[0] = state[0] * 6364136223846793005 + 1442695040888963407
     number: int = (state[0] >> 33 & 0x7FFFFFFF) * bound >> 31
     return number
+
+
+@kernel
+def uniform(state: State, count: int) -> NDArray[np.float64]:
+    """Numbers from 0 to 1."""
+    numbers = np.empty(count)
+    for index in range(count):
+        numbers[index] = below(state, np.int64(1 << 30)) / (1 << 30)
+    return numbers

@@ -1,4 +1,8 @@
-"""Local search on rankings and partitions. `costs[a, b]` is the cost of relating a to b."""
+"""Local search on rankings and partitions. `costs[a, b]` is the cost of relating a to b.
+
+A pass moves each element to its best place, after noise below `heat` is added to every option. A heat of `GRAIN`
+only breaks ties at random, as costs are multiples of it.
+"""
 
 import numpy as np
 
@@ -6,49 +10,61 @@ from ja_solver.solve.jit import float_kernel, kernel
 from ja_solver.solve.kernels.chance import State, below
 from ja_solver.solve.rows import Floats, Longs
 
-# Moves that cost nothing are nearly always short.
-_SIDEWAYS_REACH = 40
+GRAIN = 64
 
 
 @kernel
-def _reinsert(costs: Longs, order: Longs, place: int, reach: int, sideways: bool, state: State) -> int:
-    """Move the alternative at a place to the best one within reach, and return the gain."""
-    moved, best, target, ties = order[place], 0, place, 1
-    against = costs[moved]
-    for step in (-1, 1):
-        gain = 0
-        for other in range(place + step, min(len(order), max(-1, place + step * reach)), step):
-            gain += step * against[np.uint64(order[np.uint64(other)])]
-            if gain > best:
-                best, target, ties = gain, other, 1
-            elif gain == best and sideways:
-                ties += 1
-                if below(state, ties) == 0:
-                    target = other
-    step = 1 if target > place else -1
-    for other in range(place, target, step):
-        order[other] = order[other + step]
-    order[target] = moved
-    return best
-
-
-@kernel
-def improve_ranking(costs: Longs, places: Longs, descents: int, walks: int, state: State) -> None:
-    """Move one alternative at a time to its best place, then wander over rankings that are no worse."""
+def improve_ranking(costs: Longs, places: Longs, heats: Longs, hopeless: int, state: State) -> None:
+    """A pass for each heat, then passes until one gains nothing. A move that loses `hopeless` is not pursued."""
     count = len(places)
     order = np.empty(count, np.int64)
     for alternative in range(count):
         order[places[alternative]] = alternative
-    for _ in range(descents):
-        gain = 0
-        for place in range(count):
-            gain += _reinsert(costs, order, place, count, descents < 0, state)
-        if gain == 0:
-            break
-    for _ in range(walks * count):
-        _reinsert(costs, order, below(state, count), min(count, _SIDEWAYS_REACH), walks > 0, state)
+    turn, gained = 0, True
+    while turn < len(heats) or (gained and turn < len(heats) + 30):
+        heat, gained = heats[turn] if turn < len(heats) else GRAIN, False
+        turn += 1
+        for visit in range(count):
+            place = visit if turn % 2 else count - 1 - visit
+            moved, best, target = order[place], below(state, heat), place
+            against = costs[moved]
+            for step in (-1, 1):
+                gain, other = 0, place + step
+                while 0 <= other < count and gain > -hopeless:
+                    gain += step * against[np.uint64(order[np.uint64(other)])]
+                    if gain + heat > best:
+                        noisy = gain + below(state, heat)
+                        if noisy > best:
+                            best, target = noisy, other
+                    other += step
+            step = 1 if target > place else -1
+            for other in range(place, target, step):
+                order[other] = order[other + step]
+            order[target] = moved
+            gained |= best >= GRAIN
     for place in range(count):
         places[order[place]] = place
+
+
+@kernel
+def splice_rankings(costs: Longs, places: Longs, rival: Longs) -> None:
+    """Wherever two rankings have the same alternatives in a stretch of places, take the rival's order if no worse."""
+    count = len(places)
+    order = np.empty(count, np.int64)
+    for alternative in range(count):
+        order[places[alternative]] = alternative
+    start = reach = change = 0
+    for place in range(count):
+        later = order[place]
+        if rival[later] < reach:
+            for earlier in order[start:place]:
+                change += costs[later, earlier] * (rival[later] < rival[earlier])
+        reach = max(reach, rival[later])
+        if reach == place:
+            if change <= 0:
+                for alternative in order[start : place + 1]:
+                    places[alternative] = rival[alternative]
+            start, change = place + 1, 0
 
 
 @float_kernel
@@ -66,36 +82,32 @@ def times_below(values: Floats, elements: int) -> Floats:
 
 
 @kernel
-def improve_partition(costs: Longs, groups: Longs, descents: int, walks: int, state: State) -> None:
-    """Move one element at a time to its best group, then wander over partitions that are no worse."""
+def improve_partition(costs: Longs, groups: Longs, heats: Longs, state: State) -> None:
+    """A pass for each heat, then passes until one gains nothing."""
     count = len(groups)
     joining, sizes = np.zeros(count, np.int64), np.zeros(count, np.int64)
     for group in groups:
         sizes[group] += 1
-    while descents + walks > 0:
-        gain = 0
-        for turn in range(count):
-            moved = turn if descents > 0 else below(state, count)
+    turn, gained = 0, True
+    while turn < len(heats) or (gained and turn < len(heats) + 30):
+        heat, gained = heats[turn] if turn < len(heats) else GRAIN, False
+        turn += 1
+        for moved in range(count):
             joining[:] = 0
             for other in range(count):
                 joining[groups[other]] += costs[moved, other]
-            old = best = groups[moved]
-            ties, may_open = 1, sizes[old] > 1
+            old = target = groups[moved]
+            best, may_open = below(state, heat), sizes[old] > 1
             for group in range(count):
                 if group == old or not (sizes[group] > 0 or may_open):
                     continue
                 may_open &= sizes[group] > 0
-                if joining[group] < joining[best]:
-                    best, ties = group, 1
-                elif joining[group] == joining[best] and descents == 0:
-                    ties += 1
-                    if below(state, ties) == 0:
-                        best = group
-            gain += joining[old] - joining[best]
-            groups[moved] = best
+                gain = joining[old] - joining[group]
+                if gain + heat > best:
+                    noisy = gain + below(state, heat)
+                    if noisy > best:
+                        best, target = noisy, group
+            groups[moved] = target
             sizes[old] -= 1
-            sizes[best] += 1
-        if descents > 0:
-            descents = descents - 1 if gain > 0 else 0
-        else:
-            walks -= 1
+            sizes[target] += 1
+            gained |= best >= GRAIN

@@ -59,7 +59,7 @@ def restrict(rows: Rows, fixed: Signs, renamed: Longs) -> tuple[Rows, Longs]:
     """The rows not yet met, over the open variables under their new numbers; and which rows those were."""
     starts, literals, weights, degrees = rows
     kept, origins = blank(len(degrees), len(literals)), np.empty(len(degrees), np.int64)
-    count = 0
+    count = np.int64(0)
     for row in range(len(degrees)):
         end, degree = kept.starts[count], degrees[row]
         for entry in range(starts[row], starts[row + 1]):
@@ -76,18 +76,23 @@ def restrict(rows: Rows, fixed: Signs, renamed: Longs) -> tuple[Rows, Longs]:
 
 
 @float_kernel
-def violated(rows: Rows, values: Floats, margin: float) -> Longs:
-    """The rows that fail by more than the margin, where each variable has a value from -1/2 to 1/2."""
+def violated(rows: Rows, values: Floats) -> Rows:
+    """The rows that fail, where each variable has a value that is clipped to lie from -1/2 to 1/2."""
     starts, literals, weights, degrees = rows
-    found, count = np.empty(len(degrees), np.int64), 0
+    found, count = blank(len(degrees), len(literals)), np.int64(0)
     for row in range(len(degrees)):
         total = 0.0
-        for entry in range(starts[row], starts[row + 1]):
-            value = min(0.5, max(-0.5, values[abs(literals[entry]) - 1]))
+        for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            value = min(0.5, max(-0.5, values[np.uint64(abs(literals[entry]) - 1)]))
             total += weights[entry] * (0.5 + (value if literals[entry] > 0 else -value))
-        found[count] = row
-        count += total < degrees[row] - margin
-    return found[:count]
+        if total < degrees[row] - 1e-6:
+            end = found.starts[count]
+            for entry in range(starts[row], starts[row + 1]):
+                found.literals[end], found.weights[end] = literals[entry], weights[entry]
+                end += 1
+            found.starts[count + 1], found.degrees[count] = end, degrees[row]
+            count += 1
+    return trimmed(found, count)
 
 
 @kernel
@@ -99,7 +104,7 @@ def merge(pool: Rows, multipliers: Floats, fresh: Rows) -> tuple[Rows, Floats]:
     while slots < 2 * most:
         slots *= 2
     # Two rows with one fingerprint cost the bound a row, never its validity.
-    seen, count = np.zeros(slots, np.int64), 0
+    seen, count = np.zeros(slots, np.int64), np.int64(0)
     for source in range(2):
         starts, literals, weights, degrees = pool if source == 0 else fresh
         for row in range(len(degrees)):

@@ -9,7 +9,7 @@ from ja_solver.solve.kernels.rows import blank, trimmed
 from ja_solver.solve.rows import Floats, Longs, Point, Rows, Signs
 
 # Values are scanned as small integers, many to an instruction.
-_HALF = 4096
+HALF = 4096
 _TOLERANCE = 3
 
 
@@ -27,54 +27,52 @@ def _best_third(first: NDArray[np.int16], second: NDArray[np.int16], sign: int, 
         best = max(best, np.int16(first[index] + factor * second[index]))
     if best == floor:
         return -1
-    index = below(state, len(first))
-    while first[index] + sign * second[index] != best:
-        index = index + 1 if index + 1 < len(first) else 0
-    return index
+    # Of several equally good, take the last up to a random place, going round.
+    start, size, nearest = np.int16(below(state, len(first))), np.int16(len(first)), np.int16(-1)
+    for index in range(len(first)):
+        turned = np.int16(np.int16(index) + start)
+        turned = np.int16(turned - size) if turned >= size else turned
+        nearest = max(nearest, turned if np.int16(first[index] + factor * second[index]) == best else np.int16(-1))
+    return int(nearest - start + size) % len(first)
 
 
 @kernel
-def separate(values: Floats, member: Point, elements: int, mirror: int, state: State) -> Rows:
+def separate(
+    values: Floats, member: Point, awake: NDArray[np.int32], square: NDArray[np.int16], mirror: int, state: State
+) -> Rows:
     """For each pair whose value differs from a member of the family, its most violated clause.
 
-    Every violated clause has such a pair.
+    Every violated clause has such a pair. Only the `awake` pairs can differ, from the member or from `square`,
+    which holds the values of both orders of each pair.
     """
-    square = np.empty((elements, elements), np.int16)
-    column = candidates = 0
-    for a in range(elements):
-        square[a, a] = _HALF * (mirror > 0)
-        row, given, members = square[a, a + 1 :], values[column:], member[column:]
-        for b in range(len(row)):
-            row[b] = np.int16(min(0.5, max(-0.5, given[b])) * 2 * _HALF)
-            candidates += (row[b] if members[b] else -row[b]) < _HALF - _TOLERANCE
-        column += len(row)
-    for low in range(0, elements, 32):
-        for b in range(low, elements):
-            for a in range(low, min(low + 32, b)):
-                square[b, a] = mirror * square[a, b]
-    found = blank(2 * candidates, 6 * candidates)
-    column = count = 0
-    for a in range(elements):
-        for b in range(a + 1, elements):
-            related = member[column]
-            column += 1
-            if (square[a, b] if related else -square[a, b]) >= _HALF - _TOLERANCE:
+    elements, candidates = len(square), np.int64(0)
+    pairs = np.empty((len(awake), 3), np.int32)
+    for column in awake:
+        if column < elements * (elements - 1) // 2:
+            a = elements - 2 - (int(np.sqrt(4.0 * elements * (elements - 1) - 8 * column - 7)) - 1) // 2
+            b = column + 1 - a * (2 * elements - a - 3) // 2
+            value = np.int16(min(0.5, max(-0.5, values[column])) * 2 * HALF)
+            square[a, b], square[b, a] = value, mirror * value
+            pairs[candidates, 0], pairs[candidates, 1], pairs[candidates, 2] = a, b, member[column]
+            candidates += (value if member[column] else -value) < HALF - _TOLERANCE
+    found, count = blank(2 * candidates, 6 * candidates), np.int64(0)
+    for candidate in range(candidates):
+        a, b, related = np.int64(pairs[candidate, 0]), np.int64(pairs[candidate, 1]), pairs[candidate, 2] > 0
+        for x, z in ((a, b), (b, a)):
+            if related if x == a else mirror < 0 and not related:
+                y = _best_third(square[x], square[z], mirror, HALF + _TOLERANCE + square[x, z], state)
+                first, middle, last = x, y, z
+            elif mirror > 0 and not related:
+                y = _best_third(square[z], square[x], -mirror, HALF + _TOLERANCE - square[x, z], state)
+                first, middle, last = x, z, y
+            else:
                 continue
-            for x, z in ((a, b), (b, a)):
-                if related if x == a else mirror < 0 and not related:
-                    y = _best_third(square[x], square[z], mirror, _HALF + _TOLERANCE + square[x, z], state)
-                    first, middle, last = x, y, z
-                elif mirror > 0 and not related:
-                    y = _best_third(square[z], square[x], -1, _HALF + _TOLERANCE - square[x, z], state)
-                    first, middle, last = x, z, y
-                else:
-                    continue
-                if y >= 0:
-                    found.literals[3 * count] = -_literal(first, middle, elements, mirror)
-                    found.literals[3 * count + 1] = -_literal(middle, last, elements, mirror)
-                    found.literals[3 * count + 2] = _literal(first, last, elements, mirror)
-                    found.starts[count + 1], found.degrees[count] = 3 * count + 3, 1
-                    count += 1
+            if y >= 0:
+                found.literals[3 * count] = -_literal(first, middle, elements, mirror)
+                found.literals[3 * count + 1] = -_literal(middle, last, elements, mirror)
+                found.literals[3 * count + 2] = _literal(first, last, elements, mirror)
+                found.starts[count + 1], found.degrees[count] = 3 * count + 3, 1
+                count += 1
     found.weights[: 3 * count] = 1
     return trimmed(found, count)
 
@@ -86,7 +84,7 @@ def open_clauses(square: Signs, patterns: Longs, most: int) -> tuple[Rows, bool]
     Such a clause has two open pairs, which share an element.
     """
     elements = len(square)
-    found, neighbours, count = blank(most, 3 * most), np.empty(elements, np.int64), 0
+    found, neighbours, count = blank(most, 3 * most), np.empty(elements, np.int64), np.int64(0)
     for shared in range(elements):
         degree = 0
         for other in range(elements):
@@ -104,11 +102,11 @@ def open_clauses(square: Signs, patterns: Longs, most: int) -> tuple[Rows, bool]
                     if ab == square[a, b] or bc == square[b, c] or ac == square[a, c]:
                         continue
                     if count == most:
-                        return trimmed(found, 0), False
+                        return found, False
                     end = found.starts[count]
                     for first, second, sign in ((a, b, ab), (b, c, bc), (a, c, ac)):
                         if square[first, second] == 0:
-                            found.literals[end] = sign * _literal(first, second, elements, 1)
+                            found.literals[end] = sign * _literal(first, second, elements, sign)
                             found.weights[end] = 1
                             end += 1
                     found.starts[count + 1], found.degrees[count] = end, 1

@@ -6,8 +6,8 @@ import numpy as np
 
 from ja_solver.solve.control import checkpoint
 from ja_solver.solve.kernels import descent
+from ja_solver.solve.optimise.dual import Dual
 from ja_solver.solve.optimise.reduction import Parts
-from ja_solver.solve.optimise.relaxation import Dual
 from ja_solver.solve.rows import Longs, Point, Signs, offsets, to_signs
 
 _STEPS_PER_WORK = 200
@@ -24,8 +24,11 @@ class Dive(NamedTuple):
     finished: Point
 
 
-def best_of_parts(dual: Dual, parts: Parts, target: float) -> Dive:
-    """Search each part for its best point, among those that allow a total of at most the target."""
+def best_of_parts(dual: Dual, parts: Parts, target: float, known: Point | None = None) -> Dive:
+    """Search each part for its best point, among those that allow a total of at most the target.
+
+    A part keeps the values of a `known` point where the search finds none better.
+    """
     problem = dual.problem
     order, first_values = _by_confidence(dual)
     order = order[parts.labels[order].argsort(kind="stable")]
@@ -36,7 +39,11 @@ def best_of_parts(dual: Dual, parts: Parts, target: float) -> Dive:
     flags, _ = _descend(dual, parts, order, first_values, offsets(parts.sizes), limits, target, step, points)
     # On a grid coarser than the costs, the search can propose points but cannot rank them.
     finished = (flags & descent.FINISHED > 0) & ((dual.shift >= 0) | (flags == descent.FINISHED))
-    return Dive(points[0], flags & descent.FOUND > 0, finished)
+    point, found = points[0], flags & descent.FOUND > 0
+    if known is not None:
+        change = np.bincount(parts.labels, problem.costs.astype(np.float64) * (point.view(np.int8) - known), len(parts))
+        point = np.where((found & (change <= 0))[parts.labels], point, known)
+    return Dive(point, found, finished)
 
 
 def list_points(dual: Dual, parts: Parts, target: int, most: int, in_order: bool) -> tuple[Point, bool]:

@@ -11,6 +11,8 @@ class Incumbent:
 
     def __init__(self, problem: Problem, cutoff: float = math.inf) -> None:
         self.problem = problem
+        # The problem with the multipliers of its first bound, from which its ties are listed.
+        self.bounded = problem
         self.point: Point | None = None
         # Integers, or infinity.
         self.upper: float = cutoff

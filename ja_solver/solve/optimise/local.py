@@ -4,17 +4,20 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ja_solver.solve.control import checkpoint
+from ja_solver.solve.control import checkpoint, effort
 from ja_solver.solve.families import Family
 from ja_solver.solve.kernels import chance
+from ja_solver.solve.kernels.moves import GRAIN
 from ja_solver.solve.optimise.problem import Problem
 from ja_solver.solve.rows import Floats, Longs, Point, Signs, to_literals, to_signs
 from ja_solver.solve.sat import Oracle
 
-_DESCENTS = 50
-# The search adds costs up in int64, with room for walls far higher than any of them.
-_COST_BITS = 34
+# Costs are cut to this many bits, which leaves room in int64 for walls far higher than any sum of them.
+_COST_BITS = 22
+_WALL = 1 << 44
+HOPELESS = 12
 _FRUITLESS_WALKS = 4
+_SATISFYING_EFFORT = 200_000
 
 
 class LocalSearch:
@@ -23,32 +26,46 @@ class LocalSearch:
     def __init__(self, problem: Problem, family: Family) -> None:
         self._problem, self._family, self._state = problem, family, chance.new_state()
         costs = problem.costs[: family.variables]
-        excess = max(int(costs.max(initial=0)), -int(costs.min(initial=0))).bit_length() - _COST_BITS
-        self._costs = (costs >> excess if excess > 0 else costs).astype(np.int64, copy=False)
+        largest = max(int(costs.max(initial=0)), -int(costs.min(initial=0)))
+        excess = max(0, largest.bit_length() - _COST_BITS)
+        self._costs = (costs >> excess if excess else costs).astype(np.int64, copy=False) * GRAIN
+        self._typical = min(problem.typical, largest) / 2**excess * GRAIN
         self._bound_columns = np.unique(problem.constraints.rows.columns())
-        self._walls: Signs | None = None
-        self._matrix: Longs | None = None
+        self._walls = np.zeros(0, np.int8)
+        self._matrix = np.zeros((0, 0), np.int64)
+        self._best: Longs | None = None
 
-    def propose(self, values: Floats, walks: int) -> Point | None:
-        """A good point near the values, or None if the rows allow none. It may still break a row."""
+    def propose(self, values: Floats, passes: int, heat: float = 0.0) -> Point | None:
+        """A good point, found from the values and the best earlier one; None if the rows allow no point.
+
+        The search cools from `heat` times a typical cost. The point may still break a row or a fixed value.
+        """
         problem, family = self._problem, self._family
         point = np.where(problem.fixed == 0, problem.costs < 0, problem.fixed > 0)
         if len(self._bound_columns):
             known = np.zeros_like(problem.fixed)
             known[self._bound_columns] = to_signs(values[self._bound_columns] > 0)
-            with Oracle(problem.constraints) as oracle:
+            point[self._bound_columns] = values[self._bound_columns] > 0
+            with effort(_SATISFYING_EFFORT), Oracle(problem.constraints) as oracle:
                 oracle.prefer(to_literals(known))
                 if (solved := oracle.solve(to_literals(problem.fixed))) is None:
                     return None
-            point[self._bound_columns] = solved[self._bound_columns]
-        return self._search(point, family.round(values), _DESCENTS, walks)
+                point[self._bound_columns] = solved[self._bound_columns]
+        self._raise_walls(point)
+        labels = self._search(family.round(values), passes, heat)
+        self._best = labels if self._best is None else family.splice(self._matrix, self._best, labels)
+        point[: family.variables] = family.point(self._best)
+        return point
 
     def wander(self, optimum: Point) -> Iterator[Point]:
         """Other points as good as an optimal one, until a few walks in a row find nothing new."""
-        labels = self._family.labels(optimum[: self._family.variables]).astype(np.int64)
+        family = self._family
+        labels = family.labels(optimum[: family.variables]).astype(np.int64)
         cost, seen, fruitless = self._problem.cost(optimum), {optimum.tobytes()}, 0
+        self._raise_walls(optimum)
         while fruitless < _FRUITLESS_WALKS:
-            point = self._search(optimum.copy(), labels, 0, 1 + fruitless)
+            point = optimum.copy()
+            point[: family.variables] = family.point(self._search(labels, fruitless, 0))
             fruitless += 1
             if (key := point.tobytes()) not in seen and self._problem.cost(point) == cost:
                 seen.add(key)
@@ -56,19 +73,19 @@ class LocalSearch:
                     fruitless = 0
                     yield point
 
-    def _search(self, point: Point, labels: Longs, descents: int, walks: int) -> Point:
+    def _search(self, labels: Longs, passes: int, heat: float) -> Longs:
         family = self._family
-        family.improve(self._cost_matrix(point), labels, descents, walks, self._state)
-        point[: family.variables] = family.point(labels)
-        checkpoint(20 + family.variables * min(descents, 4) // 300 + walks * family.elements // 10)
-        return point
+        heats = (GRAIN + heat * self._typical / max(passes, 1) * np.arange(passes, 0, -1)).astype(np.int64)
+        family.improve(self._matrix, labels, heats, int(HOPELESS * self._typical) + GRAIN, self._state)
+        checkpoint(20 + family.variables // 300 + (passes + 3) * family.elements // 5)
+        return labels
 
-    def _cost_matrix(self, point: Point) -> Longs:
-        walls = self._problem.fixed.copy()
+    def _raise_walls(self, point: Point) -> None:
+        """Make the search keep the fixed values, and those that the point gives to the rows' pairs."""
+        walls: Signs = self._problem.fixed.copy()
         walls[self._bound_columns] = to_signs(point[self._bound_columns])
-        if self._matrix is None or not np.array_equal(walls, self._walls):  # type: ignore[arg-type]
-            costs, self._walls = self._costs, walls
+        if not np.array_equal(walls, self._walls):
+            costs, self._walls, self._best = self._costs, walls, None
             if walls.any() and (closed := self._family.close(walls)) is not None:
-                costs = costs - (closed.astype(np.int64) << _COST_BITS + 14)
+                costs = costs - closed.astype(np.int64) * _WALL
             self._matrix = self._family.matrix(costs)
-        return self._matrix

@@ -9,11 +9,13 @@ import numpy as np
 
 from ja_solver.exact import Integers, narrow
 from ja_solver.solve.constraints import Constraints
-from ja_solver.solve.control import Reason, Stopped, effort, overtime, progress
+from ja_solver.solve.control import Reason, Stopped, current_listener, effort, overtime, progress
+from ja_solver.solve.families import Rankings
+from ja_solver.solve.optimise.blocks import Block, Blocks
 from ja_solver.solve.optimise.incumbent import Incumbent
 from ja_solver.solve.optimise.libraries import CoreGuided
 from ja_solver.solve.optimise.problem import Problem, Start
-from ja_solver.solve.rows import Indices, Point, Rows
+from ja_solver.solve.rows import Point, Rows
 from ja_solver.solve.sat import Oracle
 from ja_solver.solve.solutions import Solutions, distinct
 
@@ -22,6 +24,8 @@ SMALL_VARIABLES = 200
 SMALL_FAMILY = 7
 SMALL_WEIGHTED_ROWS = 16
 SMALL_EFFORT = 8_000
+# Below, the blocks are often small enough for RC2; above, one round is too long to go unchecked.
+OPENING_ELEMENTS = range(20, 1001)
 _WORK_FOR_ANY_POINT = 200_000
 
 
@@ -31,6 +35,17 @@ def _is_small(problem: Problem) -> bool:
         problem.variables <= SMALL_VARIABLES
         and (not family or family.elements <= SMALL_FAMILY)
         and (not rows.size or rows.lengths[~rows.clause_mask()].sum() <= SMALL_WEIGHTED_ROWS)
+    )
+
+
+def _suits_opening(problem: Problem) -> bool:
+    family = problem.constraints.family
+    return (
+        isinstance(family, Rankings)
+        and family.elements in OPENING_ELEMENTS
+        and (problem.variables, problem.constraints.rows.size) == (family.variables, 0)
+        and problem.costs.dtype == np.int64
+        and problem.ceiling - problem.floor < 2**50
     )
 
 
@@ -54,16 +69,15 @@ class Optimum(Solutions):
         self.shown = constraints.variables if shown is None else shown
         costs = _padded(narrow(np.asarray(costs)), constraints.variables)
         self._problem = Problem(constraints, costs, np.zeros(len(costs), np.int8), self.shown)
-        self._blocks: list[tuple[Indices, Incumbent]] = []
+        self._cut = Blocks(self._problem)
         self.stopped: Reason | None = None
-        base = self._cut_into_blocks()
         try:
-            self._solve_blocks()
+            self._solve()
         except Stopped as stop:
             if stop.reason == "effort":
                 raise
             self.stopped = stop.reason
-        self.point = self._assemble(base)
+        self.point = self._assemble()
         self.cost = None if self.point is None else self._problem.cost(self.point)
         self.lower = self._total(upper=False)
 
@@ -72,64 +86,59 @@ class Optimum(Solutions):
         """Whether `cost` is the least, or, where it is None, no point exists."""
         return self.lower == (math.inf if self.cost is None else self.cost)
 
-    def _cut_into_blocks(self) -> Point:
-        """Fill `_blocks`, and return a point that is optimal outside them."""
-        problem, family, rows = self._problem, self.constraints.family, self.constraints.rows
-        point = problem.costs < 0
-        if not family or _is_small(problem):
-            self._blocks.append((np.arange(problem.variables), Incumbent(problem)))
-            return point
-        pairs, tied = family.variables, self.constraints.elements_in_rows()
-        wishes = point.view(np.int8) - (problem.costs > 0).view(np.int8)
-        groups, labels = family.blocks(wishes[:pairs], tied)
-        point[:pairs] = family.point(labels)
-        has_extras = problem.variables > pairs or rows.size > 0
-        for group in groups:
-            has_rows = tied[0] in group if len(tied) else group is groups[0] and has_extras
-            if len(group) < 3 and not has_rows:
-                continue
-            whole = self.constraints if has_rows else Constraints(pairs, family=family)
-            constraints, columns = whole.among(np.array(group))
-            block = Problem(constraints, problem.costs[columns], np.zeros(len(columns), np.int8), len(columns))
-            self._blocks.append((columns, Incumbent(block)))
-        self._blocks.sort(key=lambda block: len(block[0]))
-        return point
+    def _solve(self) -> None:
+        problem, family, whole = self._problem, self.constraints.family, self._cut.each[0].incumbent
+        if _suits_opening(problem):
+            from ja_solver.solve.optimise import opening
 
-    def _solve_blocks(self) -> None:
-        for number, (columns, block) in enumerate(self._blocks):
-            problem = block.problem
-            if _is_small(problem):
-                with effort(SMALL_EFFORT), CoreGuided(problem) as solver:
-                    block.offer(next(solver.optima(), None))
-                    block.prove(math.inf)
-            elif not problem.constraints.family:
-                block.offer(problem.costs < 0)
-            if not block.closed:
-                from ja_solver.solve.optimise.search import Search
+            assert family is not None
+            opening.attempt(whole, family.elements)
+        if family and not whole.closed and not _is_small(problem):
+            self._cut.split(family)
+        for block in self._cut.each:
+            if not block.incumbent.closed:
+                self._solve_block(block)
 
-                search = Search(problem, tell=self._tell)
-                self._blocks[number] = columns, search
-                search.run()
+    def _solve_block(self, block: Block) -> None:
+        incumbent, problem = block.incumbent, block.incumbent.problem
+        if _is_small(problem):
+            with effort(SMALL_EFFORT), CoreGuided(problem) as solver:
+                incumbent.offer(next(solver.optima(), None))
+                incumbent.prove(math.inf)
+        elif not problem.constraints.family:
+            incumbent.offer(problem.costs < 0)
+        if not incumbent.closed:
+            from ja_solver.solve.optimise.search import Search
+
+            block.incumbent = search = Search(incumbent.bounded, tell=self._tell)
+            search.offer(incumbent.point)
+            search.prove(incumbent.lower)
+            search.run()
 
     def _total(self, upper: bool) -> float:
-        bounds = [block.upper if upper else block.lower for _, block in self._blocks]
+        incumbents = [block.incumbent for block in self._cut.each]
+        bounds = [incumbent.upper if upper else incumbent.lower for incumbent in incumbents]
         if math.inf in bounds:
             return math.inf
-        return self._problem.floor + sum(bounds) - sum(block.problem.floor for _, block in self._blocks)
+        return self._problem.floor + sum(bounds) - sum(incumbent.problem.floor for incumbent in incumbents)
 
     def _tell(self) -> None:
-        offset, factor = self._scale
-        low, high = sorted(offset + factor * self._total(upper) for upper in (False, True))
-        progress(f"{low:,.12g} ≤ score ≤ {high:,.12g}")
+        if current_listener():
+            offset, factor = self._scale
+            low, high = sorted(offset + factor * self._total(upper) for upper in (False, True))
+            progress(f"{low:,.12g} ≤ score ≤ {high:,.12g}".replace("inf", "∞"))
 
-    def _assemble(self, point: Point) -> Point | None:
-        for columns, block in self._blocks:
-            if block.point is None and not block.closed:
-                block.offer(_any_point(block.problem))
-            if block.point is None:
+    def _assemble(self) -> Point | None:
+        points = []
+        for incumbent in (block.incumbent for block in self._cut.each):
+            if incumbent.point is None and not incumbent.closed:
+                incumbent.offer(_any_point(incumbent.problem))
+            if incumbent.point is None:
                 return None
-            point[columns] = block.point
-        if not self.constraints.hold(point):
+            points.append(incumbent.point)
+        point = self._cut.assemble(points)
+        # The family's part was made from labels, and so obeys it.
+        if not self.constraints.rows.hold(point):
             raise AssertionError("the optimiser's point breaks a constraint")
         return point
 
@@ -137,20 +146,19 @@ class Optimum(Solutions):
     def _bounded(self) -> Problem:
         """The whole problem with the blocks' multipliers, and with the values that every optimum has."""
         assert self.point is not None
-        problem = self._problem
-        fixed = (problem.costs < 0).view(np.int8) - (problem.costs > 0).view(np.int8)
-        values, starts = np.where(self.point, 0.5, -0.5), []
-        for columns, block in self._blocks:
-            if block.upper > block.problem.floor:
-                fixed[columns] = 0
-                start = getattr(block, "bounded", block.problem).start
-                starts.append(replace(start, pool=start.pool.renamed(columns + 1)))
+        fixed, starts = self._problem.wishes.copy(), []
+        for block in self._cut.each:
+            if block.incumbent.upper > block.incumbent.problem.floor:
+                fixed[block.columns] = 0
+                start = block.incumbent.bounded.start
+                starts.append(replace(start, pool=start.pool.renamed(np.arange(1, len(fixed) + 1)[block.columns])))
         multipliers = np.concatenate([np.zeros(0), *(start.multipliers for start in starts)])
-        return replace(problem, fixed=fixed, start=Start(Rows.join(s.pool for s in starts), multipliers, values))
+        start = Start(Rows.join(start.pool for start in starts), multipliers, np.where(self.point, 0.5, -0.5))
+        return self._problem.having(fixed=fixed, start=start)
 
     @cached_property
     def _solved_by_cores(self) -> bool:
-        return _is_small(self._problem) and type(self._blocks[0][1]) is Incumbent
+        return _is_small(self._problem) and type(self._cut.each[0].incumbent) is Incumbent
 
     def __iter__(self) -> Iterator[Point]:
         return distinct(self._optima(), self.shown)
@@ -210,5 +218,6 @@ def _any_point(problem: Problem) -> Point | None:
     with overtime(_WORK_FOR_ANY_POINT), Oracle(constraints) as oracle:
         columns = np.unique(constraints.rows.columns())
         oracle.prefer(((columns + 1) * np.where(point[columns], 1, -1)).tolist())
-        return oracle.solve()
+        solved = oracle.solve()
+        return None if solved is None else solved[: problem.variables]
     return None

@@ -12,8 +12,9 @@ from ja_solver.solve.kernels import triangles
 from ja_solver.solve.optimise.problem import Piece, Problem, Start
 from ja_solver.solve.rows import Indices, Longs, Rows, Signs, offsets
 
-# A family that leaves more clauses open than this stays a family.
-MOST_OPEN_CLAUSES = 1_500_000
+# A family that leaves more clauses open stays a family, which finds the broken ones faster than a scan.
+OPEN_CLAUSES = 20_000
+OPEN_CLAUSES_PER_POOLED_ROW = 4
 _NO_PRICES = np.zeros(0, np.int64)
 
 
@@ -27,11 +28,11 @@ def narrow(problem: Problem, fixed: Signs) -> Piece | None:
         if (closed := family.close(fixed)) is None:
             return None
         fixed[: family.variables] = closed
-        most = min(MOST_OPEN_CLAUSES, family.clauses)
+        most = min(OPEN_CLAUSES + OPEN_CLAUSES_PER_POOLED_ROW * problem.start.pool.size, family.clauses)
         clauses, whole = triangles.open_clauses(family.matrix(closed), np.array(family.patterns), most)
         checkpoint(clauses.size // 20 if whole else most // 20)
         if not whole:
-            return Piece(replace(problem, fixed=fixed))
+            return Piece(problem.having(fixed=fixed))
         rows = Rows.join([rows, clauses])
         if not row_kernels.propagate(rows, _NO_PRICES, 0, fixed):
             return None

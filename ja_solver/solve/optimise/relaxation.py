@@ -1,101 +1,114 @@
-"""The lower bound: floats propose multipliers, and integers prove what they are worth."""
+"""The linear relaxation, in floats. It only proposes: `Dual` proves what its multipliers are worth."""
 
 import math
-from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ja_solver.solve.control import checkpoint
-from ja_solver.solve.kernels import ascent, chance, triangles
+from ja_solver.solve.kernels import ascent, chance, cuts, triangles
 from ja_solver.solve.kernels import rows as row_kernels
 from ja_solver.solve.optimise.problem import Problem, Start
-from ja_solver.solve.rows import NO_ROWS, Longs, Point, Rows, Signs
+from ja_solver.solve.rows import NO_ROWS, Floats, Indices, Point, Rows
 
-_SWEEPS = 10
-_STEP = 3.0
-_FINEST_GRID = 40
-
-
-@dataclass(frozen=True, eq=False)
-class Dual:
-    """An exact lower bound. `total`, the rows' prices and the reduced costs are in units of 2 ** -shift."""
-
-    problem: Problem
-    shift: int
-    total: int
-    prices: Longs
-    reduced: Longs
-
-    @classmethod
-    def of(cls, problem: Problem) -> "Dual":
-        """The bound of the problem's multipliers, floored to the finest grid on which nothing can overflow."""
-        pool, multipliers = problem.start.pool, problem.start.multipliers
-        mass = ascent.mass(pool, multipliers, problem.costs.astype(np.float64))
-        shift = min(_FINEST_GRID, 59 - math.ceil(math.log2(mass)))
-        prices = np.ldexp(multipliers, shift).astype(np.int64)
-        reduced = _shifted(problem.costs, shift).astype(np.int64, copy=False)
-        return cls(problem, shift, int(ascent.price(pool, prices, reduced, problem.fixed)), prices, reduced)
-
-    @property
-    def lower(self) -> int:
-        """The least cost that a point can have."""
-        grain = self.problem.grain
-        return int(-(_shifted(-self.total, -self.shift) // grain) * grain)
-
-    def budget(self, target: float) -> int:
-        """The greatest penalty of a point that costs at most the target."""
-        if target == math.inf:
-            return 2**61
-        grain = self.problem.grain
-        return max(-1, min(2**61, int(_shifted(int(target) // grain * grain, self.shift)) - self.total))
-
-    def settled(self, target: float) -> Signs | None:
-        """The values that all points of at most the target cost share, as far as this bound shows them."""
-        budget, fixed = self.budget(target), self.problem.fixed
-        cheaper = (self.reduced < -budget).view(np.int8) - (self.reduced > budget).view(np.int8)
-        fixed = fixed + cheaper * (fixed == 0)
-        possible = budget >= 0 and row_kernels.propagate(self.problem.start.pool, self.prices, budget, fixed)
-        return fixed if possible else None
-
-
-def _shifted(number: "int | Longs", shift: int) -> "Longs":
-    return number << shift if shift >= 0 else number >> -shift  # type: ignore[return-value]
+STEP = 12.0
+_MOST_CUTS = 100
+_PROBING_SWEEPS = 10
+# Elimination takes memory and time that grow with the square of this.
+_MOST_FRACTIONAL = 6000
 
 
 class Relaxation:
-    """Dual ascent over a pool of rows, which gains the rows that the values break and loses the idle ones."""
+    """Dual ascent over a pool of rows, which gains the rows that the values break and loses the idle ones.
+
+    A variable sleeps, at its cheaper value, until a row or a warm start wakes it. Most never wake.
+    """
 
     def __init__(self, problem: Problem) -> None:
-        self._problem, start = problem, problem.start
-        self._costs = problem.costs.astype(np.float64)
-        sample = np.abs(self._costs[:: max(1, problem.variables // 500)])
-        typical = sample.sum() / np.count_nonzero(sample) if sample.any() else np.abs(self._costs).max(initial=1)
-        self._step = _STEP / typical
+        self._problem, start, family = problem, problem.start, problem.constraints.family
+        self._costs, self._step = problem.costs.astype(np.float64), STEP / problem.typical
         self._state = chance.new_state()
-        self.values = np.sign(self._costs) * -0.5 if start.values is None else start.values.copy()
+        self._is_awake, self._awake = np.zeros(problem.variables, bool), np.empty(problem.variables, np.int32)
+        self._count, self._member = 0, None
+        self.values = np.sign(self._costs) * -0.5
+        if problem.fixed.any():
+            np.copyto(self.values, problem.fixed * 0.5, where=problem.fixed != 0)
+        if start.values is not None:
+            self._wake(np.flatnonzero((start.values != self.values) & (problem.fixed == 0)))
+            np.copyto(self.values, start.values, where=self._is_awake)
+        self._admit(start.pool)
         self._pool, self._multipliers = start.pool, start.multipliers * self._step
         self._pull = ascent.pulls(self._pool, self._multipliers, self.values, self._costs, problem.fixed, self._step)
-        self.estimate = -math.inf
-        self._best = start.pool, start.multipliers
+        self._centre_cost = float(self._costs @ self.values) + (problem.floor + problem.ceiling) / 2
+        if family:
+            self._square = family.matrix((self.values * (2 * triangles.HALF)).astype(np.int16))
+            np.fill_diagonal(self._square, triangles.HALF * (family.mirror > 0))
+        self.estimate, self._best = -math.inf, (start.pool, start.multipliers)
 
-    def advance(self, member: Point | None) -> None:
-        """One proximal step. With a family, `member` is any point of it; a good one saves time."""
-        constraints = self._problem.constraints
-        for _ in range(2):
-            fresh = NO_ROWS
-            if constraints.rows.size:
-                fresh = constraints.rows.take(row_kernels.violated(constraints.rows, self._pull, 1e-6))
-            if (family := constraints.family) and member is not None:
-                broken = triangles.separate(self._pull, member, family.elements, family.mirror, self._state)
-                fresh = Rows.join([fresh, broken])
-            self._pool, self._multipliers = row_kernels.merge(self._pool, self._multipliers, fresh)
-            ascent.ascend(self._pool, self._multipliers, self._pull, _SWEEPS)
-            scanned = len(constraints.rows.literals) + self._problem.variables
-            checkpoint(20 + scanned // 500 + len(self._pool.literals) // 40)
-        estimate = ascent.recentre(self._pool, self._multipliers, self._pull, self.values, self._costs, self._step)
-        if estimate > self.estimate:
-            self.estimate, self._best = estimate, (self._pool, self._multipliers / self._step)
+    def follow(self, member: Point) -> None:
+        """Look for the family's broken clauses around this point of it. A good one saves time."""
+        self._member = member
+        self._wake(np.flatnonzero(np.where(member, self.values < 0.5, self.values > -0.5) & ~self._is_awake))
+
+    def advance(self, cutting: bool) -> None:
+        """One proximal step, with new cuts if asked."""
+        rows, family = self._problem.constraints.rows, self._problem.constraints.family
+        for half in range(2):
+            fresh = [self._cuts()] if cutting and not half else []
+            if rows.size:
+                fresh.append(row_kernels.violated(rows, self._pull))
+            if family and self._member is not None:
+                awake = self._awake[: self._count]
+                fresh.append(
+                    triangles.separate(self._pull, self._member, awake, self._square, family.mirror, self._state)
+                )
+            self._admit(joined := Rows.join(fresh))
+            self._pool, self._multipliers = row_kernels.merge(self._pool, self._multipliers, joined)
+            ascent.ascend(self._pool, self._multipliers, self._pull, ascent.SWEEPS)
+            checkpoint(20 + (len(rows.literals) + 5 * self._count) // 400 + len(self._pool.literals) // 40)
+        change, loss = ascent.recentre(
+            self._pool, self._multipliers, self._pull, self.values, self._costs, self._step, self._awake[: self._count]
+        )
+        self._centre_cost += change
+        if self._centre_cost - loss > self.estimate:
+            self.estimate, self._best = self._centre_cost - loss, (self._pool, self._multipliers / self._step)
+
+    def probe(self, columns: Indices) -> Floats:
+        """For each variable, roughly how much the bound would rise if it were false, and if it were true."""
+        rises, awake = np.empty((len(columns), 2)), self._awake[: self._count]
+        pull, held = self._pull.copy(), self._pull[awake]
+        for number, column in enumerate(columns.tolist()):
+            for value in (0, 1):
+                pull[awake] = held
+                pull[column] = (value - 0.5) * ascent.IMMOVABLE
+                rises[number, value] = ascent.ascend(self._pool, self._multipliers.copy(), pull, _PROBING_SWEEPS)
+                checkpoint(10 + len(self._pool.literals) // 40)
+            pull[column] = self._pull[column]
+        return rises
 
     def problem(self) -> Problem:
         """The problem, carrying the best multipliers so far."""
-        return replace(self._problem, start=Start(*self._best, self.values))
+        return self._problem.having(start=Start(*self._best, self.values))
+
+    def _wake(self, columns: Indices) -> None:
+        self._count = ascent.awaken(columns.astype(np.int32) + np.int32(1), self._is_awake, self._awake, self._count)
+
+    def _admit(self, rows: Rows) -> None:
+        self._count = ascent.awaken(rows.literals, self._is_awake, self._awake, self._count)
+
+    def _cuts(self) -> Rows:
+        awake = self._awake[: self._count]
+        distances = 0.5 - np.abs(self.values[awake])
+        fractional = distances > cuts.FRACTIONAL
+        if not 0 < (count := int(np.count_nonzero(fractional))) <= _MOST_FRACTIONAL:
+            return NO_ROWS
+        bits = np.full(len(self.values), -1)
+        bits[awake[fractional]] = np.arange(count)
+        rows = Rows.join([self._pool, self._problem.constraints.rows])
+        slacks, parities = cuts.slacks_and_parities(rows, self.values)
+        slacks = np.concatenate([slacks, distances[fractional]])
+        usable = np.flatnonzero(slacks < 0.6)
+        # Noise makes each call choose another basis, and so find other cuts.
+        order = usable[(slacks[usable] + 0.07 * chance.uniform(self._state, len(usable))).argsort()]
+        ranges, members, merits = cuts.odd_sums(rows, bits, slacks, parities, order)
+        checkpoint(60 + len(rows.literals) // 100 + len(order) * (200 + count) // 3000)
+        return cuts.halve(rows, ranges, members, (-merits).argsort(kind="stable")[:_MOST_CUTS], self.values)

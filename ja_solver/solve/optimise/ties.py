@@ -1,20 +1,20 @@
 """Listing the points of a problem that cost exactly its optimum."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from ja_solver.solve.control import checkpoint
 from ja_solver.solve.optimise import dives
+from ja_solver.solve.optimise.bounding import BRISK, THOROUGH, Bounding, Pace, branching_choice
+from ja_solver.solve.optimise.dual import Dual
 from ja_solver.solve.optimise.problem import Piece, Problem, Start
 from ja_solver.solve.optimise.reduction import Parts, narrow
-from ja_solver.solve.optimise.relaxation import Dual, Relaxation
-from ja_solver.solve.optimise.search import Search, branching_choice
-from ja_solver.solve.rows import Indices, Point, Rows, to_literals, to_signs
+from ja_solver.solve.optimise.search import Search
+from ja_solver.solve.rows import Floats, Indices, Point, Rows, to_literals, to_signs
 from ja_solver.solve.solutions import distinct, largest
 
-_STALL_ROUNDS = 4
 _FIRST_BATCH = 16
 
 
@@ -27,9 +27,11 @@ def _ties(problem: Problem, optimum: int, known: Point | None, in_order: bool) -
     waiting = [Piece(problem)]
     while waiting:
         piece = waiting.pop()
-        if (inner := face(piece.problem, optimum - piece.offset)) is None:
+        if (
+            face := _face(piece.problem, optimum - piece.offset, THOROUGH if piece.problem is problem else BRISK)
+        ) is None:
             continue
-        piece = piece.then(inner)
+        piece, merits = piece.then(face[0]), face[1]
         rest, target = piece.problem, optimum - piece.offset
         member = None if known is None else piece.project(known)
         if member is not None and not (np.array_equal(piece.lift(member), known) and rest.allows(member)):  # type: ignore[arg-type]
@@ -51,28 +53,23 @@ def _ties(problem: Problem, optimum: int, known: Point | None, in_order: bool) -
             if not rest.tight:
                 yield from map(piece.lift, _by_searching(rest, target, member, in_order))
                 continue
-        column, sign = (int((rest.fixed == 0).argmax()), 1) if in_order else branching_choice(rest)
+        column, sign = int((rest.fixed == 0).argmax()), 1
+        if not in_order:
+            column, sign = branching_choice(rest, merits())
         waiting += [replace(piece, problem=rest.fixing(column, s)) for s in (-sign, sign)]
 
 
-def face(problem: Problem, target: int) -> Piece | None:
-    """A smaller problem with all the points that cost at most the target; None if there are none."""
+def _face(problem: Problem, target: int, pace: Pace) -> tuple[Piece, Callable[[], Floats]] | None:
+    """A smaller problem with all the points that cost at most the target, and its variables' merits for branching."""
     if (piece := narrow(problem, problem.fixed) if problem.fixed.any() else Piece(problem)) is None:
         return None
-    problem, target = piece.problem, target - piece.offset
-    family = problem.constraints.family
-    relaxation, history = Relaxation(problem), [-np.inf] * _STALL_ROUNDS
-    member = family.point(family.round(relaxation.values)) if family else None
-    while True:
-        relaxation.advance(member)
-        history.append(relaxation.estimate)
-        gap = target - history[-1]
-        if gap < 1e-3 * problem.grain or history[-1] - history[-1 - _STALL_ROUNDS] <= 0.1 * gap:
-            break
-    dual = Dual.of(relaxation.problem())
-    settled = dual.settled(target)
-    inner = None if settled is None else narrow(dual.problem, settled)
-    return None if inner is None else piece.then(inner)
+    target -= piece.offset
+    bounding = Bounding(piece.problem, lambda: target)
+    dual = bounding.run(pace)
+    settled = dual and dual.settled(target)
+    if dual is None or settled is None or (inner := narrow(dual.problem, settled)) is None:
+        return None
+    return piece.then(inner), lambda: inner.project(bounding.merits())
 
 
 def member_of(problem: Problem, target: int) -> Point | None:
