@@ -8,21 +8,28 @@ import numpy as np
 from annotation import Labels, read_gold
 from annotation.labels import MISSING
 from annotation.reading import Survey
-from annotation.reading.gold import matched
-from filtering.model import FAIL_PASS, NO_YES, Codes, Question
+from annotation.reading.gold import matched, truth_value
+from filtering.model import Codes, Question
 from filtering.strategy import Strategy
 from filtering.walking import Queues
 from ja_solver.errors import InputError, excerpt, listing, plural, unknown, within_limit
-from ja_solver.model.names import Names
+from ja_solver.model.names import Names, loose
 
 _MAX_QUEUES = 200_000_000
 
 
+def says_yes(name: Any) -> bool | None:
+    """Whether a label means yes or no, if it means either. Pass is yes."""
+    return {"fail": False, "pass": True}.get(loose(name), truth_value(name))
+
+
 def positions(names: Sequence[Any], known: tuple[str, ...], what: str) -> Codes:
-    """Where each name stands among the known ones. Fail and pass are no and yes."""
-    found = matched(names, known)
-    for synonyms in (NO_YES, FAIL_PASS) if known in (NO_YES, FAIL_PASS, ("0", "1")) else ():
-        found = np.where(found == MISSING, matched(names, synonyms), found)
+    """Where each name stands among the known ones. All words for yes are one, and so are those for no."""
+    found, meanings = matched(names, known), [says_yes(name) for name in known]
+    if meanings.count(True) == meanings.count(False) == 1:
+        for at in np.flatnonzero(found == MISSING).tolist():
+            if (meaning := says_yes(names[at])) is not None:
+                found[at] = meanings.index(meaning)
     if (found == MISSING).any():
         raise unknown(what, names[int(found.argmin())], known)
     return found

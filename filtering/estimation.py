@@ -9,25 +9,20 @@ import numpy as np
 import annotation
 from annotation import Labels
 from annotation.labels import MISSING
-from annotation.reading.gold import truth_value
+from filtering.answers import says_yes
 from filtering.model import FAIL_PASS, Codes, Floats, Mask, Model, Probe, Question, Verdicts
 from filtering.results import percent
 from ja_solver.errors import InputError, excerpt, listing, located, plural, within_limit
 from ja_solver.formats.files import place
-from ja_solver.model.names import loose
 
 MAX_CATEGORIES = 30
 # A worker is taken to have given this many answers on each truth at the crowd's rates, beside their own.
 _CROWD_ANSWERS = 4.0
 
 
-def _says_yes(name: Any) -> bool | None:
-    return {"fail": False, "pass": True}.get(loose(name), truth_value(name))
-
-
 def _no_first(codes: Codes, names: Any) -> tuple[Codes, bool]:
     """The codes, with no before yes if that is what they mean, and whether they do."""
-    meanings = [_says_yes(names[code]) for code in codes]
+    meanings = [says_yes(names[code]) for code in codes]
     return (codes[::-1] if meanings == [True, False] else codes), meanings in ([True, False], [False, True])
 
 

@@ -129,13 +129,13 @@ def _number(value: object, least: float, most: float) -> float:
 
 def read_limits(keys: Keys) -> Limits:
     """The limits among a model's keys."""
-    shares = keys.among(["max_false_pass", "max_false_fail", "min_precision"])
-    amounts = keys.among(["max_error", "max_item_error", "max_cost", "max_expected_rounds"])
+    shares, amounts = ["max_false_pass", "max_false_fail", "min_precision"], ["max_cost", "max_expected_rounds"]
+    (amounts if keys.among(["loss", "penalties"]) else shares).extend(["max_error", "max_item_error"])
     limits = Limits(
         keys.count("max_questions"),
         keys.count("max_rounds", 1) if "max_rounds" in keys else None,
         step=keys.number("step", 5, 0.001) if "step" in keys else None,
-        **{key: keys.number(key, 1 if key in shares else _SCALE) for key in shares + amounts},
+        **{key: keys.number(key, 1 if key in shares else _SCALE) for key in keys.among(shares + amounts)},
     )
     if limits.seeks_least_error and limits.max_cost is None:
         raise InputError(

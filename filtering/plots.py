@@ -55,7 +55,8 @@ def _draw_points(axes: Any, plan: Plan, points: Points) -> None:
     for at in (2, 1, 0):
         (colour, marker), there = _STYLES[at], chances[:, at] > 0
         sizes = size * (1 if at == 2 else np.maximum(chances[there, at], 0.3))
-        axes.scatter(x[there], y[there], sizes, colour, marker, label=names[at], linewidths=0, rasterized=len(x) > 5000)
+        style = {"color": colour, "marker": marker, "linewidths": 0, "rasterized": len(x) > 5000}
+        axes.scatter(x[there], y[there], sizes, label=names[at], **style)
     if plan.is_grid and size > 40:
         for at in np.flatnonzero((chances > 0).sum(axis=1) > 1).tolist():
             label = f"stop {1 - chances[at, 2]:.2g}"

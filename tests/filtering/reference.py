@@ -50,11 +50,12 @@ def flow_optimum(model, limits):
     weights, bounds = zip(*[row for row in rows if row[1] is not None] or [(0 * cost, 0)], strict=True)
     entering = np.append(model.starts.sum(axis=1), np.zeros(len(states) - len(model.starts)))
     tight = {"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10}
-    return linprog(error if limits.seeks_least_error else cost, weights, bounds, balances, entering, options=tight).fun
+    objective = error if limits.seeks_least_error else cost
+    return linprog(objective, np.array(weights), bounds, balances, entering, options=tight).fun
 
 
 def grid_figures(rates, cell):
-    """The cost and the error of a grid. `cell(yes, no)` is the chance of asking, and the verdict or None for the best."""
+    """A grid's cost and error. `cell(yes, no)` is the chance of asking, and the verdict or None for the best."""
     selectivity, false_positive, false_negative = rates
     layer, cost, error = {(0, 0): (1 - selectivity, selectivity)}, 0.0, 0.0
     while layer:

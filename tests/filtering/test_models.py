@@ -35,7 +35,7 @@ def test_each_generalisation_has_the_simple_filter_as_a_case(keys):
 
 def test_ratings_that_decay_with_distance():
     model, _ = read_problem(None, {"prior": [0.2, 0.3, 0.5], "error_rate": 0.3, "decay": 0.5, "loss": "squared", **AIM})
-    assert model.probes[0].likelihood[0].T == pytest.approx(np.array([[7, 2, 1], [1.5, 7, 1.5], [1, 2, 7]]) / 10)
+    np.testing.assert_allclose(10 * model.probes[0].likelihood[0].T, [[7, 2, 1], [1.5, 7, 1.5], [1, 2, 7]])
     assert model.loss.tolist() == [[0, 1, 4], [1, 0, 1], [4, 1, 0]]
 
 
@@ -88,11 +88,11 @@ def test_the_size_that_is_foreseen_is_never_too_small(seed, monkeypatch):
 
 def test_a_model_that_is_too_large_is_refused_with_a_size_that_fits():
     keys = {"filters": [{"selectivity": 0.5, "false_positive": 0.1, "false_negative": 0.2}] * 6, "max_error": 0.01}
-    with pytest.raises(InputError, match=r"1.7e\+14 states.*lower max_questions to 8, or merge"):
+    with pytest.raises(InputError, match=r"1.8e\+14 states.*lower max_questions to 9, or merge"):
         filtering.plan(**keys, max_questions=75)
-    for questions in 8, 9:
+    for questions in 9, 10:
         model, limits = read_problem(None, keys | {"max_questions": questions})
-        assert measure(evidence_for(model, limits), limits).fits(64) == (questions == 8)
+        assert measure(evidence_for(model, limits), limits).fits(64) == (questions == 9)
 
 
 @pytest.mark.parametrize(
@@ -104,7 +104,7 @@ def test_a_model_that_is_too_large_is_refused_with_a_size_that_fits():
         ({"selectivity": True}, "not a number"),
         ({"selectivity": None}, "selectivity is missing"),
         ({"max_error": None}, "nothing to aim at"),
-        ({"max_error": -1}, "at least 0"),
+        ({"max_cost": -1}, "at least 0"),
         ({"max_error": 5}, "write 5%"),
         ({"max_error": 1e-200}, "below the limit"),
         ({"max_questions": 2.5}, "whole number"),

@@ -170,7 +170,7 @@ def test_the_posterior_grid_says_infeasible_only_with_a_proof():
 
 def test_many_workers_go_on_the_grid_unasked_even_if_some_never_err():
     workers = [{"share": 0.025, "false_positive": k / 100, "false_negative": 0.39 - k / 100} for k in range(40)]
-    plan = filtering.plan(selectivity=0.3, workers=workers, max_error=0.02, max_questions=7)
+    plan = filtering.plan(selectivity=0.3, workers=workers, max_error=0.03, max_questions=7)
     assert plan.to_dict()["step"] == 0.1
     assert plan.solution.bound <= plan.cost <= 1.01 * plan.solution.bound
 

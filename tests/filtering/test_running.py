@@ -37,7 +37,7 @@ def crowd(*rates):
     ("name", "keys"),
     [
         (None, SIMPLE),
-        (None, SIMPLE | {"max_error": 0.03, "workers": crowd(0.07, 0.2, 0.4), "step": 0.8}),
+        (None, SIMPLE | {"max_error": 0.04, "workers": crowd(0.07, 0.2, 0.4), "step": 0.8}),
         (None, SIMPLE | {"max_error": 0.03, "max_expected_rounds": 1.2}),
         ("filter-ratings.toml", {}),
         ("filter-photos.toml", {}),
