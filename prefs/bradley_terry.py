@@ -4,12 +4,12 @@ from functools import partial
 
 import numpy as np
 
-from prefs.algebra import one_thread
-from prefs.belief import Belief
-from prefs.laplace import posterior
-from prefs.links import LOGIT
+from prefs.inference.algebra import one_thread
+from prefs.inference.belief import Belief
+from prefs.inference.laplace import posterior
+from prefs.inference.links import LOGIT
+from prefs.inference.newton import Mode
 from prefs.model import Model
-from prefs.newton import Mode
 from prefs.pairs import Pairs
 
 # Wide enough for odds of 50 to 1 against an average item, and what keeps an undefeated item's score finite.

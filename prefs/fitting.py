@@ -5,13 +5,13 @@ from typing import Any
 from ja_solver.errors import InputError, unknown, within_limit
 from ja_solver.formats.files import FilePath
 from prefs.bradley_terry import PRIOR_STD, fit_bradley_terry
-from prefs.features import Features, read_items
 from prefs.gppl import Settings, continue_gppl, fit_gppl
 from prefs.grouped import Grouped
 from prefs.model import Model
 from prefs.pagerank import pagerank
-from prefs.pair_tables import read_pairs
 from prefs.pairs import Pairs
+from prefs.reading.features import Features, read_items
+from prefs.reading.votes import read_pairs
 from prefs.scores import Scores
 from prefs.storage import load
 

@@ -6,19 +6,19 @@ import numpy as np
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from ja_solver.errors import InputError, unknown, within_limit
-from prefs import svi
-from prefs.algebra import one_thread
-from prefs.arcs import Arcs, Floats, Indices
-from prefs.belief import Belief
-from prefs.evidence import fit_length_scales, fit_variances, settled
-from prefs.features import Features
-from prefs.kernel import Basis, Kernel, inducing_points
-from prefs.laplace import posterior
-from prefs.links import PROBIT
+from prefs.inference import svi
+from prefs.inference.algebra import one_thread
+from prefs.inference.arcs import Arcs, Floats, Indices
+from prefs.inference.belief import Belief
+from prefs.inference.evidence import fit_length_scales, fit_variances, settled
+from prefs.inference.kernel import Basis, Kernel, inducing_points
+from prefs.inference.laplace import posterior
+from prefs.inference.links import PROBIT
+from prefs.inference.newton import Mode
+from prefs.inference.process import Process
 from prefs.model import Model, given
-from prefs.newton import Mode
 from prefs.pairs import Pairs
-from prefs.process import Process
+from prefs.reading.features import Features
 
 INFERENCE = ("auto", "full", "svi")
 USUAL_INDUCING = 500

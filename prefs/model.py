@@ -11,12 +11,12 @@ import numpy as np
 from ja_solver.errors import InputError, listing, located, plural
 from ja_solver.formats.files import FilePath, place
 from ja_solver.model.names import Names
-from prefs.arcs import Arcs, Floats, Indices
-from prefs.belief import Belief, chunks
-from prefs.features import Features, read_items
-from prefs.links import LOGIT, PROBIT, Link
-from prefs.pair_tables import read_pairs
-from prefs.process import Process
+from prefs.inference.arcs import Arcs, Floats, Indices
+from prefs.inference.belief import Belief, chunks
+from prefs.inference.links import LOGIT, PROBIT, Link
+from prefs.inference.process import Process
+from prefs.reading.features import Features, read_items
+from prefs.reading.votes import read_pairs
 from prefs.scores import Scored, Scores
 
 # In length-scales. It allows for a table that was saved with fewer digits.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from prefs.arcs import Arcs, Floats
+from prefs.inference.arcs import Arcs, Floats
 
 DAMPING = 0.85
 

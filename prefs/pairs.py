@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from prefs.arcs import Arcs, Floats, Indices
+from prefs.inference.arcs import Arcs, Floats, Indices
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ja_solver.report import Report, Reportable, Table
-from prefs.arcs import Floats, Indices
+from prefs.inference.arcs import Floats, Indices
 
 ROWS_SHOWN = 100
 

@@ -11,12 +11,12 @@ import numpy as np
 from ja_solver.errors import InputError, located, within_limit
 from ja_solver.formats.files import MAX_BYTES, FilePath, read_bytes, writing
 from ja_solver.formats.saving import check_output
-from prefs.arcs import Arcs
-from prefs.belief import Belief
-from prefs.evidence import Variances
-from prefs.kernel import Basis, Kernel
+from prefs.inference.arcs import Arcs
+from prefs.inference.belief import Belief
+from prefs.inference.evidence import Variances
+from prefs.inference.kernel import Basis, Kernel
+from prefs.inference.process import Process
 from prefs.model import Model, given
-from prefs.process import Process
 
 FORMAT, VERSION, SUFFIX = "ja-solver preference model", 1, ".npz"
 # Each array's shape: items, compared items, causes, arcs, features, inducing points, causes of the process.

@@ -11,10 +11,10 @@ import numpy as np
 from scipy import sparse
 
 from ja_solver.solve import checkpoint, progress
-from prefs.algebra import conjugate_gradients, float_type, inverse_root, one_thread
-from prefs.arcs import Floats, Indices
-from prefs.belief import Belief, squares
-from prefs.newton import Mode
+from prefs.inference.algebra import conjugate_gradients, float_type, inverse_root, one_thread
+from prefs.inference.arcs import Floats, Indices
+from prefs.inference.belief import Belief, squares
+from prefs.inference.newton import Mode
 
 EXACT_UP_TO = 500
 _SAMPLES_AT_ONCE = 16

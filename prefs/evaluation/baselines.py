@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import expit
 
 from ja_solver.errors import import_extra
-from prefs.arcs import Arcs, Floats, Indices
-from prefs.links import LOGIT
+from prefs.inference.arcs import Arcs, Floats, Indices
+from prefs.inference.links import LOGIT
 
 # An exact Gaussian-process classifier takes time cubic in the votes.
 CLASSIFIER_VOTES = 1_000

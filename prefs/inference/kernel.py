@@ -11,9 +11,9 @@ from scipy import sparse
 from scipy.linalg import blas
 
 from ja_solver.solve import checkpoint
-from prefs.algebra import inverse_root
-from prefs.arcs import Floats, Indices
-from prefs.belief import Belief, chunks, squares
+from prefs.inference.algebra import inverse_root
+from prefs.inference.arcs import Floats, Indices
+from prefs.inference.belief import Belief, chunks, squares
 
 # So many numbered columns of one name, such as emb_0 to emb_383, are taken for an embedding.
 _EMBEDDING_FROM = 16

@@ -4,11 +4,11 @@ import numpy as np
 
 from ja_solver.errors import InputError
 from ja_solver.solve import progress
-from prefs.algebra import conjugate_gradients
-from prefs.arcs import Arcs, Floats
-from prefs.belief import Belief
-from prefs.links import Link
-from prefs.sketch import Sketch
+from prefs.inference.algebra import conjugate_gradients
+from prefs.inference.arcs import Arcs, Floats
+from prefs.inference.belief import Belief
+from prefs.inference.links import Link
+from prefs.inference.sketch import Sketch
 
 _MOST_STEPS = 200
 # Convergence is quadratic, so the error after a step this short is far smaller still.

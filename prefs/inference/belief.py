@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from prefs.arcs import Floats, Indices
+from prefs.inference.arcs import Floats, Indices
 
 _CELLS_AT_ONCE = 4_000_000
 # Fitting divides by the residuals' variances.

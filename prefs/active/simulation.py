@@ -12,13 +12,13 @@ from ja_solver.model.result import WHY_STOPPED
 from ja_solver.report import Report, Reportable, Table
 from ja_solver.solve import Stopped, checkpoint, listening, progress, running
 from ja_solver.solve.control import Reason, exit_status
-from prefs.active import Chooser, Learner, strategy_named
-from prefs.algebra import one_thread
-from prefs.evaluation import split
-from prefs.features import read_items
-from prefs.measures import accuracy
-from prefs.pair_tables import read_pairs
+from prefs.active.choosing import Chooser, Learner, strategy_named
+from prefs.evaluation.folds import split
+from prefs.evaluation.measures import accuracy
+from prefs.inference.algebra import one_thread
 from prefs.pairs import Pairs
+from prefs.reading.features import read_items
+from prefs.reading.votes import read_pairs
 
 # One in so many of a group's distinct pairs is kept for testing.
 _TEST_FOLDS = 4

@@ -4,10 +4,10 @@ import numpy as np
 from numpy.polynomial.hermite_e import hermegauss
 
 from ja_solver.solve import checkpoint, progress
-from prefs.algebra import float_type, inverse_root
-from prefs.arcs import Arcs, Floats
-from prefs.belief import Belief, squares
-from prefs.links import PROBIT
+from prefs.inference.algebra import float_type, inverse_root
+from prefs.inference.arcs import Arcs, Floats
+from prefs.inference.belief import Belief, squares
+from prefs.inference.links import PROBIT
 
 
 def infer(prior: Belief, arcs: Arcs, steps: int, batch_size: int) -> tuple[Floats, Floats]:

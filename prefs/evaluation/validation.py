@@ -2,105 +2,37 @@
 
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextvars import copy_context
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from joblib import Parallel, cpu_count, delayed
 
-from ja_solver.errors import InputError, excerpt, located, plural, unknown
-from ja_solver.formats.files import FilePath, place
+from ja_solver.errors import InputError, located, plural, unknown
+from ja_solver.formats.files import place
 from ja_solver.formats.tables import read_table
 from ja_solver.model.names import Names
-from ja_solver.model.result import WHY_STOPPED
-from ja_solver.report import Report, Reportable, Table
 from ja_solver.solve import Stopped, checkpoint, listening, progress, running
-from ja_solver.solve.control import Reason, exit_status
-from prefs import baselines, measures
-from prefs.algebra import one_thread
-from prefs.arcs import Floats, Indices
-from prefs.baselines import Predictor
 from prefs.bradley_terry import fit_bradley_terry
-from prefs.features import Features, read_items
+from prefs.evaluation import baselines, measures
+from prefs.evaluation.baselines import Predictor
+from prefs.evaluation.folds import split
+from prefs.evaluation.result import Evaluation, Fold
 from prefs.gppl import Settings, fit_gppl
-from prefs.kernel import Kernel
-from prefs.measures import MEASURES
+from prefs.inference.algebra import one_thread
+from prefs.inference.arcs import Floats, Indices
+from prefs.inference.kernel import Kernel
 from prefs.model import Model
 from prefs.pagerank import pagerank
-from prefs.pair_tables import identifiers, read_pairs
 from prefs.pairs import Pairs
+from prefs.reading.features import Features, read_items
+from prefs.reading.votes import identifiers, read_pairs
 
 MODELS = ("gppl", "bradley-terry", "length", "svm", "gpc")
 _MOST_THREADS = 4
 _LENGTHS = ("ling_log_chars", "length", "chars", "words")
-
-
-class Fold(NamedTuple):
-    """What one model did on one fold. `values` are the `MEASURES`, and then the processor seconds that it took."""
-
-    name: str
-    model: str
-    inducing: int | None
-    values: tuple[float, ...]
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class Evaluation(Reportable):
-    """`results` maps each model to its measures, averaged over the folds, and to its total seconds."""
-
-    folds: Sequence[Fold]
-    stopped: Reason | None = None
-    notes: tuple[str, ...] = ()
-
-    @property
-    def exit_status(self) -> int:
-        return exit_status(self.stopped)
-
-    @property
-    def results(self) -> dict[str, dict[str, Any]]:
-        results = {}
-        for model in dict.fromkeys(fold.model for fold in self.folds):
-            own = [fold for fold in self.folds if fold.model == model]
-            *columns, seconds = np.array([fold.values for fold in own]).T
-            means = [math.nan if np.isnan(column).all() else float(np.nanmean(column)) for column in columns]
-            results[model] = _keyed([*means, float(seconds.sum())]) | {"inducing": own[0].inducing}
-        return results
-
-    def to_dict(self) -> dict[str, Any]:
-        results = self.results
-        folds = [{"fold": fold.name, "model": fold.model} | _keyed(fold.values) for fold in self.folds]
-        first = next(iter(results.values()))
-        return first | {"results": results, "folds": folds, "stopped": self.stopped, "notes": list(self.notes)}
-
-    def report(self) -> Report:
-        keys = [*MEASURES, "seconds"]
-        rows = [
-            [model, *(None if found[key] is None else round(found[key], 3) for key in keys)]
-            for model, found in self.results.items()
-        ]
-        lines = [f"Means over {plural(len({fold.name for fold in self.folds}), 'fold')}.", *self.notes]
-        if self.stopped:
-            lines.insert(0, f"Unfinished. {WHY_STOPPED[self.stopped]}.")
-        return Report([Table(["model", *keys], rows), "\n".join(lines)])
-
-    def plot(self, path: FilePath) -> None:
-        """Draw accuracy and time against the number of inducing points."""
-        from ja_solver.formats.plots import new_figure, save_figure
-
-        runs = sorted((run for run in self.results.values() if run["inducing"]), key=lambda run: run["inducing"])
-        figure = new_figure(figsize=(8, 3.2))
-        for axes, key in zip(figure.subplots(1, 2), ("accuracy", "seconds"), strict=True):
-            axes.plot([run["inducing"] for run in runs], [run[key] for run in runs], marker="o")
-            axes.set(xlabel="inducing points", ylabel=key)
-        save_figure(figure, path)
-
-
-def _keyed(values: Sequence[float]) -> dict[str, Any]:
-    return {
-        key: None if math.isnan(value) else value for key, value in zip((*MEASURES, "seconds"), values, strict=True)
-    }
 
 
 @one_thread()
@@ -173,27 +105,6 @@ def evaluate(
                 raise
             return Evaluation(done, stop.reason, tuple(notes))
     return Evaluation(done, None, tuple(notes))
-
-
-def split(train: Pairs, tested: Pairs, folds: int) -> Iterator[tuple[str, Pairs, Pairs]]:
-    """Each fold's name, its training votes and its test votes, which are among the same items."""
-    if tested.group is None:
-        distinct = np.unique(tested.keys())
-        if not 2 <= folds <= len(distinct):
-            raise InputError(f"the number of folds must be from 2 to that of the distinct pairs, {len(distinct):,}.")
-        for number, keys in enumerate(np.array_split(np.random.default_rng(0).permutation(distinct), folds), 1):
-            rest, own = ~np.isin(train.keys(), keys), np.isin(tested.keys(), keys)
-            yield _checked(str(number), train.take(np.flatnonzero(rest)), tested.take(np.flatnonzero(own)))
-        return
-    assert train.group is not None
-    for name, rows in tested.grouped().items():
-        yield _checked(name, train.take(np.flatnonzero((train.group != name).to_numpy())), tested.take(rows))
-
-
-def _checked(name: str, train: Pairs, tested: Pairs) -> tuple[str, Pairs, Pairs]:
-    if not len(train):
-        raise InputError(f"without the fold {excerpt(name)} there is nothing to train on. Two folds are the least.")
-    return name, train, tested
 
 
 def _read_gold(source: Any, items: Sequence[str]) -> Floats:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse.csgraph import breadth_first_order
 
-from prefs.arcs import Arcs, Indices
+from prefs.inference.arcs import Arcs, Indices
 
 
 def broken_cycles(winner: Indices, loser: Indices, place: Indices, most: int) -> tuple[int, list[list[int]]]:

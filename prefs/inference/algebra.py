@@ -10,7 +10,7 @@ from scipy.linalg import cholesky, lapack
 from threadpoolctl import ThreadpoolController
 
 from ja_solver.solve import checkpoint
-from prefs.arcs import Floats
+from prefs.inference.arcs import Floats
 
 Operator = Callable[[Floats], Floats]
 _MOST_ITERATIONS = 2_000

@@ -10,9 +10,9 @@ import polars as pl
 from ja_solver.errors import InputError, excerpt, listing, located, plural, suggestion, unknown, within_limit
 from ja_solver.formats.files import place
 from ja_solver.formats.tables import Sheet, heading, read_table
-from prefs.arcs import Floats, Indices
-from prefs.cleaning import cleaned
+from prefs.inference.arcs import Floats, Indices
 from prefs.pairs import Pairs
+from prefs.reading.cleaning import cleaned
 
 # For each role, the names under which its column is found.
 COLUMNS = {

@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import cho_solve, cholesky, solve_triangular
 
-from prefs.algebra import float_type
-from prefs.arcs import Arcs, Floats
-from prefs.belief import Belief, squares
+from prefs.inference.algebra import float_type
+from prefs.inference.arcs import Arcs, Floats
+from prefs.inference.belief import Belief, squares
 
 _PROBES = 48
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ja_solver.solve import checkpoint, progress
-from prefs.algebra import inverse_root
-from prefs.arcs import Arcs, Floats
-from prefs.belief import Belief
-from prefs.kernel import Kernel, distances
-from prefs.links import PROBIT, Propagated
-from prefs.newton import Mode
+from prefs.inference.algebra import inverse_root
+from prefs.inference.arcs import Arcs, Floats
+from prefs.inference.belief import Belief
+from prefs.inference.kernel import Kernel, distances
+from prefs.inference.links import PROBIT, Propagated
+from prefs.inference.newton import Mode
 
 _MOST_ROUNDS = 6
 # Votes that never contradict each other would drive the variances up for ever.

@@ -11,7 +11,7 @@ from rich.text import Text
 from ja_solver.errors import plural
 from ja_solver.report import printable
 from ja_solver.solve import listening
-from prefs.labelling import Session
+from prefs.active.labelling import Session
 
 _KEYS = {
     **dict.fromkeys(["1", "l", "left"], "left"),

@@ -12,7 +12,7 @@ from ja_solver.errors import InputError, import_extra
 from ja_solver.formats.files import suffix
 from ja_solver.formats.saving import RESULT_SUFFIXES, check_output
 from ja_solver.solve import running
-from prefs import options
+from prefs.cli import options
 
 pairs_argument = click.argument("pairs", type=common.FILE)
 model_argument = click.argument("model", type=common.FILE)
@@ -99,7 +99,7 @@ def rank(
 
     PAIRS may also be a model (.npz), whose probabilities then stand in for votes.
     """
-    from prefs.consensus import read_constraints
+    from prefs.consensus.ranking import read_constraints
 
     formulas = [*read_constraints(constraints or ()), *require]
     _answer(lambda: prefs.rank(pairs, formulas, limit=None if list_all else limit, **arguments), as_json, output)
@@ -137,8 +137,8 @@ def label(items: Path, output: Path, question: str, count: int | None, **argumen
 
     ITEMS has the columns id and text.
     """
-    from prefs.labelling import Session
-    from prefs.terminal import interview
+    from prefs.active.labelling import Session
+    from prefs.cli.terminal import interview
 
     session = Session(items, output, **arguments)
     click.get_current_context().meta["progress"].close()

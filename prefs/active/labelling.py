@@ -11,9 +11,9 @@ from ja_solver.formats.saving import check_output, save_table
 from ja_solver.formats.tables import read_table
 from ja_solver.model.names import Names
 from ja_solver.report import Table
-from prefs.active import Chooser, Learner, pairs_among, strategy_named
-from prefs.features import read_features, read_texts, text_features
+from prefs.active.choosing import Chooser, Learner, pairs_among, strategy_named
 from prefs.pairs import Pairs, pair_keys
+from prefs.reading.features import read_features, read_texts, text_features
 
 HEADER = ("left", "right", "label", "annotator")
 Row = tuple[str | None, ...]

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from prefs.arcs import Floats
+from prefs.inference.arcs import Floats
 
 
 class Link(ABC):

@@ -8,7 +8,7 @@ import numpy as np
 
 from ja_solver.errors import InputError, excerpt, import_extra, located
 from ja_solver.solve import checkpoint, progress
-from prefs.arcs import Floats
+from prefs.inference.arcs import Floats
 
 MOST_TOKENS = 256
 _BATCH = 16

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy import stats
 
-from prefs.arcs import Floats
+from prefs.inference.arcs import Floats
 
 MEASURES = ("accuracy", "auc", "cross_entropy", "pearson", "spearman", "kendall")
 

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ja_solver.solve import checkpoint, progress
-from prefs.arcs import Floats
+from prefs.inference.arcs import Floats
 
 _WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from prefs.algebra import one_thread
-from prefs.arcs import Floats
-from prefs.belief import Belief
-from prefs.evidence import Variances
-from prefs.kernel import Basis
+from prefs.inference.algebra import one_thread
+from prefs.inference.arcs import Floats
+from prefs.inference.belief import Belief
+from prefs.inference.evidence import Variances
+from prefs.inference.kernel import Basis
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,8 +10,8 @@ import numpy as np
 from ja_solver.errors import InputError, excerpt, listing, located, plural, suggestion, within_limit
 from ja_solver.formats.files import place
 from ja_solver.formats.tables import Sheet, heading, read_table
-from prefs.arcs import Floats, Indices
-from prefs.pair_tables import identifiers
+from prefs.inference.arcs import Floats, Indices
+from prefs.reading.votes import identifiers
 
 DEFAULT_EMBEDDING = "Xenova/all-MiniLM-L6-v2"
 MAX_FEATURES = 10_000
@@ -146,8 +146,8 @@ def read_texts(source: Any, by: str | None = None) -> tuple[dict[str, str], list
 
 def text_features(texts: dict[str, str], embedding: str) -> Features:
     """Linguistic features and, unless `embedding` is "none", a sentence embedding."""
-    from prefs import linguistic
-    from prefs.embeddings import embed
+    from prefs.reading import linguistic
+    from prefs.reading.embeddings import embed
 
     vectors = np.zeros((len(texts), 0)) if embedding.lower() == "none" else embed(list(texts.values()), embedding)
     names, values = linguistic.measure(list(texts.values()))

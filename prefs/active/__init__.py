@@ -1,0 +1,1 @@
+"""Active learning: choosing pairs, asking a person, and replaying recorded votes."""

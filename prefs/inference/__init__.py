@@ -1,0 +1,1 @@
+"""The numerical code, which knows items by number only."""

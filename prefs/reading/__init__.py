@@ -1,0 +1,1 @@
+"""Tables of votes, features and texts."""
