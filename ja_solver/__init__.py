@@ -11,11 +11,14 @@ from ja_solver.rules import RULES, accepts, aggregate, check, compare, custom_ru
 if TYPE_CHECKING:
     from ja_solver.axioms import AXIOMS, axiom, inspect, synthesize, verify
     from ja_solver.batch import aggregate_files, sweep
+    from ja_solver.certificates import certify, check_certificate
 
 # These load at their first use, so that aggregating does not wait for them.
-_LAZY = dict.fromkeys(["AXIOMS", "axiom", "inspect", "synthesize", "verify"], "axioms") | dict.fromkeys(
-    ["aggregate_files", "sweep"], "batch"
-)
+_LAZY = {
+    **dict.fromkeys(["AXIOMS", "axiom", "inspect", "synthesize", "verify"], "axioms"),
+    **dict.fromkeys(["aggregate_files", "sweep"], "batch"),
+    **dict.fromkeys(["certify", "check_certificate"], "certificates"),
+}
 
 __all__ = [
     "AXIOMS",
@@ -29,7 +32,9 @@ __all__ = [
     "aggregate",
     "aggregate_files",
     "axiom",
+    "certify",
     "check",
+    "check_certificate",
     "compare",
     "convert",
     "custom_rule",

@@ -59,17 +59,20 @@ def write(profile: Profile, title: str = "") -> str:
     """The text of a scenario that `load` reads back as this profile."""
     import tomli_w
 
+    return tomli_w.dumps({"version": VERSION} | ({"title": title} if title else {}) | keys_of(profile))
+
+
+def keys_of(profile: Profile) -> dict[str, Any]:
+    """The keys of a scenario that give the agenda and the ballots."""
     voters = profile.voters
     if max(Counter(voters).values(), default=0) > 1:
         voters = [f"{voter} ({number})" for number, voter in enumerate(voters, 1)]
     weights = zip(voters, profile.weights, strict=True)
     abstains = isinstance(profile.ballots, Ranks) and (profile.ballots.matrix == ABSENT).any()
     keys = {
-        "version": VERSION,
-        "title": title,
         **profile.agenda.keys(),
         "unranked": "abstain" if abstains else "",
         "ballots": dict(zip(voters, profile.written(), strict=True)),
         "weights": {voter: int(w) if w.denominator == 1 and w < 2**63 else spell(w) for voter, w in weights if w != 1},
     }
-    return tomli_w.dumps({key: value for key, value in keys.items() if value})
+    return {key: value for key, value in keys.items() if value}

@@ -7,7 +7,7 @@ from ja_solver.model import PairAgenda, Profile, as_signs, as_text
 from ja_solver.model.display import show
 from ja_solver.model.result import WHY_STOPPED
 from ja_solver.report import Report, Reportable
-from ja_solver.rules.aggregation import AnyRule, find_winners
+from ja_solver.rules.aggregation import AnyRule, find_winners, require_profile
 from ja_solver.rules.registry import get_rule
 from ja_solver.rules.winners import Listed
 from ja_solver.solve import Signs, Stopped, running
@@ -71,7 +71,7 @@ def accepts(
 ) -> Acceptance:
     """Search the outcomes of a rule for one that makes the formula true and one that does not."""
     rule, found = get_rule(rule), {}
-    text, parsed = str(formula), profile.agenda.formula(formula)
+    text, parsed = str(formula), require_profile(profile).agenda.formula(formula)
     with running(time_limit):
         winners = find_winners(profile, rule, tie_break)
         stopped = winners.stopped

@@ -26,10 +26,16 @@ _EFFORT_PER_OUTCOME = 50_000
 _CHEAP_TO_COMPLETE = 30
 
 
-def find_winners(profile: Profile, rule: Rule, tie_break: str | None) -> Winners:
-    """The rule's outcomes, after the checks that every question starts with."""
+def require_profile(profile: object) -> Profile:
+    """The argument, if it is a profile."""
     if not isinstance(profile, Profile):
         raise InputError(f"{excerpt(profile)} is not a Profile. Make one, or read one with load().")
+    return profile
+
+
+def find_winners(profile: Profile, rule: Rule, tie_break: str | None) -> Winners:
+    """The rule's outcomes, after the checks that every question starts with."""
+    require_profile(profile)
     if tie_break not in (None, *TIE_BREAKS):
         raise unknown("tie-break", tie_break, TIE_BREAKS)
     if not profile.counts.any():

@@ -8,7 +8,7 @@ from ja_solver.model import Profile, Result
 from ja_solver.model.display import show
 from ja_solver.model.profile import describe_irrational
 from ja_solver.report import Report, Reportable
-from ja_solver.rules.aggregation import aggregate
+from ja_solver.rules.aggregation import aggregate, require_profile
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -61,4 +61,5 @@ class Check(Reportable):
 
 def check(profile: Profile, time_limit: float | None = None) -> Check:
     """Check the majority, and report the ballots that `drop_invalid` left out of the profile."""
-    return Check(profile, aggregate(profile, "majority", time_limit=time_limit) if profile.counts.any() else None)
+    has_voters = require_profile(profile).counts.any()
+    return Check(profile, aggregate(profile, "majority", time_limit=time_limit) if has_voters else None)

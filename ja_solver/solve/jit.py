@@ -10,11 +10,14 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 
 from ja_solver.solve.control import checkpoint, progress
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+# Inside a kernel, this keeps numba from compiling a callee again for a literal or a narrower integer.
+long = cast(Callable[[Any], int], np.int64)
 
 
 def kernel(function: _Function, **options: object) -> _Function:

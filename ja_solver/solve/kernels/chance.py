@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ja_solver.solve.jit import kernel
+from ja_solver.solve.jit import kernel, long
 
 State = NDArray[np.int64]
 
@@ -26,5 +26,5 @@ def uniform(state: State, count: int) -> NDArray[np.float64]:
     """Numbers from 0 to 1."""
     numbers = np.empty(count)
     for index in range(count):
-        numbers[index] = below(state, np.int64(1 << 30)) / (1 << 30)
+        numbers[index] = below(state, long(1 << 30)) / (1 << 30)
     return numbers

@@ -7,7 +7,7 @@ bound counts as a row too. Gaussian elimination modulo 2, tightest rows first, f
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from ja_solver.solve.jit import kernel
+from ja_solver.solve.jit import kernel, long
 from ja_solver.solve.kernels.rows import blank, trimmed
 from ja_solver.solve.rows import Floats, Longs, Rows
 
@@ -100,7 +100,7 @@ def halve(rows: Rows, ranges: Longs, members: Longs, chosen: Longs, values: Floa
     cuts, sums, count = (
         blank(len(chosen), len(chosen) * _MOST_ENTRIES + 1),
         np.zeros(len(values), np.int64),
-        np.int64(0),
+        long(0),
     )
     for number in chosen:
         degree, end, negated = 0, cuts.starts[count], 0

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ja_solver.solve.jit import kernel
+from ja_solver.solve.jit import kernel, long
 from ja_solver.solve.kernels.ascent import SWEEPS, ascend, awaken, recentre
 from ja_solver.solve.kernels.chance import State
 from ja_solver.solve.kernels.moves import GRAIN, improve_ranking, splice_rankings, times_below
 from ja_solver.solve.kernels.rows import blank, merge
 from ja_solver.solve.kernels.triangles import HALF, separate
-from ja_solver.solve.rows import Floats, Longs, Point, Rows
+from ja_solver.solve.rows import Floats, Indices, Longs, Point, Rows
 
 _PASSES = 2
 _STALL_ROUNDS = 6
@@ -18,8 +18,8 @@ _MOST_WORK = 2_000_000_000
 
 
 @kernel
-def _follow(best: Longs, costs: Longs, member: Point, is_awake: Point, awake: Longs, count: int) -> tuple[int, int]:
-    """Make `member` the ranking's point, and wake the pairs that it denies their wish. Returns its cost and the count."""
+def _follow(best: Longs, costs: Longs, member: Point, is_awake: Point, awake: Indices, count: int) -> tuple[int, int]:
+    """Make `member` the ranking's point and wake the pairs denied their wish. Returns its cost and the count."""
     column = cost = 0
     for a in range(len(best)):
         later, own, points, denied = best[a + 1 :], costs[column:], member[column:], 0
@@ -47,18 +47,18 @@ def open_ranking(
     for a in range(elements):
         matrix[a, a] = square[a, a] = 0
         for b in range(a + 1, elements):
-            cost, wish = costs[column], np.int64(costs[column] < 0) - np.int64(costs[column] > 0)
+            cost, wish = costs[column], long(costs[column] < 0) - long(costs[column] > 0)
             matrix[a, b], matrix[b, a] = cost * GRAIN, -cost * GRAIN
             square[a, b], square[b, a] = wish * HALF, -wish * HALF
             prices[column], values[column], pull[column] = cost, wish / 2, wish / 2 - step * cost
             centre_cost += min(cost, 0)
             column += 1
     member, is_awake, awake = np.empty(pairs, np.bool_), np.zeros(pairs, np.bool_), np.empty(pairs, np.int32)
-    pool, multipliers, heats = blank(np.int64(0), np.int64(0)), np.zeros(0), np.empty(_PASSES, np.int64)
+    pool, multipliers, heats = blank(long(0), long(0)), np.zeros(0), np.empty(_PASSES, np.int64)
     best, places, history = np.empty(elements, np.int64), np.empty(elements, np.int64), np.empty(_MOST_ROUNDS)
     heats[:] = GRAIN
     best_pool, best_multipliers, estimate = pool, multipliers, centre_cost
-    upper = count = work = np.int64(0)
+    upper = count = work = long(0)
     for turn in range(_MOST_ROUNDS):
         if turn % 3 == 0:
             below = times_below(values, elements)
@@ -77,10 +77,10 @@ def open_ranking(
         if gap <= 0 or stalled or work > _MOST_WORK:
             break
         for _ in range(2):
-            fresh = separate(pull, member, awake[:count], square, np.int64(-1), state)
+            fresh = separate(pull, member, awake[:count], square, long(-1), state)
             count = awaken(fresh.literals, is_awake, awake, count)
             pool, multipliers = merge(pool, multipliers, fresh)
-            ascend(pool, multipliers, pull, np.int64(SWEEPS))
+            ascend(pool, multipliers, pull, long(SWEEPS))
         change, loss = recentre(pool, multipliers, pull, values, prices, step, awake[:count])
         centre_cost += change
         if centre_cost - loss > estimate:

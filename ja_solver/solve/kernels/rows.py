@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ja_solver.solve.jit import float_kernel, kernel
+from ja_solver.solve.jit import float_kernel, kernel, long
 from ja_solver.solve.rows import Floats, Longs, Rows, Signs
 
 # Propagation only saves work later, so a very long chain of implications may be left unfinished.
@@ -59,7 +59,7 @@ def restrict(rows: Rows, fixed: Signs, renamed: Longs) -> tuple[Rows, Longs]:
     """The rows not yet met, over the open variables under their new numbers; and which rows those were."""
     starts, literals, weights, degrees = rows
     kept, origins = blank(len(degrees), len(literals)), np.empty(len(degrees), np.int64)
-    count = np.int64(0)
+    count = long(0)
     for row in range(len(degrees)):
         end, degree = kept.starts[count], degrees[row]
         for entry in range(starts[row], starts[row + 1]):
@@ -79,7 +79,7 @@ def restrict(rows: Rows, fixed: Signs, renamed: Longs) -> tuple[Rows, Longs]:
 def violated(rows: Rows, values: Floats) -> Rows:
     """The rows that fail, where each variable has a value that is clipped to lie from -1/2 to 1/2."""
     starts, literals, weights, degrees = rows
-    found, count = blank(len(degrees), len(literals)), np.int64(0)
+    found, count = blank(len(degrees), len(literals)), long(0)
     for row in range(len(degrees)):
         total = 0.0
         for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
@@ -104,7 +104,7 @@ def merge(pool: Rows, multipliers: Floats, fresh: Rows) -> tuple[Rows, Floats]:
     while slots < 2 * most:
         slots *= 2
     # Two rows with one fingerprint cost the bound a row, never its validity.
-    seen, count = np.zeros(slots, np.int64), np.int64(0)
+    seen, count = np.zeros(slots, np.int64), long(0)
     for source in range(2):
         starts, literals, weights, degrees = pool if source == 0 else fresh
         for row in range(len(degrees)):

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ja_solver.solve.jit import kernel
+from ja_solver.solve.jit import kernel, long
 from ja_solver.solve.kernels.chance import State, below
 from ja_solver.solve.kernels.rows import blank, trimmed
 from ja_solver.solve.rows import Floats, Longs, Point, Rows, Signs
@@ -45,7 +45,7 @@ def separate(
     Every violated clause has such a pair. Only the `awake` pairs can differ, from the member or from `square`,
     which holds the values of both orders of each pair.
     """
-    elements, candidates = len(square), np.int64(0)
+    elements, candidates = len(square), long(0)
     pairs = np.empty((len(awake), 3), np.int32)
     for column in awake:
         if column < elements * (elements - 1) // 2:
@@ -55,9 +55,9 @@ def separate(
             square[a, b], square[b, a] = value, mirror * value
             pairs[candidates, 0], pairs[candidates, 1], pairs[candidates, 2] = a, b, member[column]
             candidates += (value if member[column] else -value) < HALF - _TOLERANCE
-    found, count = blank(2 * candidates, 6 * candidates), np.int64(0)
+    found, count = blank(2 * candidates, 6 * candidates), long(0)
     for candidate in range(candidates):
-        a, b, related = np.int64(pairs[candidate, 0]), np.int64(pairs[candidate, 1]), pairs[candidate, 2] > 0
+        a, b, related = long(pairs[candidate, 0]), long(pairs[candidate, 1]), pairs[candidate, 2] > 0
         for x, z in ((a, b), (b, a)):
             if related if x == a else mirror < 0 and not related:
                 y = _best_third(square[x], square[z], mirror, HALF + _TOLERANCE + square[x, z], state)
@@ -84,7 +84,7 @@ def open_clauses(square: Signs, patterns: Longs, most: int) -> tuple[Rows, bool]
     Such a clause has two open pairs, which share an element.
     """
     elements = len(square)
-    found, neighbours, count = blank(most, 3 * most), np.empty(elements, np.int64), np.int64(0)
+    found, neighbours, count = blank(most, 3 * most), np.empty(elements, np.int64), long(0)
     for shared in range(elements):
         degree = 0
         for other in range(elements):

@@ -38,7 +38,7 @@ class Bounding:
     """Both bounds of one problem, worked on together.
 
     `target` gives the most that a point of interest may cost. `offer` gets each point that the local search finds,
-    and `prove` each exact lower bound.
+    and `prove` each exact lower bound. With a `relaxation` of the caller's own, there is no local search.
     """
 
     def __init__(
@@ -47,10 +47,12 @@ class Bounding:
         target: Callable[[], float],
         offer: Callable[[Point], None] = lambda _: None,
         prove: Callable[[float], None] = lambda _: None,
+        relaxation: Relaxation | None = None,
     ) -> None:
         self._problem, self._target, self._offer, self._prove = problem, target, offer, prove
         family = problem.constraints.family
-        self._relaxation, self._local = Relaxation(problem), LocalSearch(problem, family) if family else None
+        self._local = LocalSearch(problem, family) if family and not relaxation else None
+        self._relaxation = relaxation or Relaxation(problem)
 
     def run(self, pace: Pace) -> Dual | None:
         """The bound once it has stalled, or None if no point reaches the target."""

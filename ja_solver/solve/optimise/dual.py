@@ -24,11 +24,11 @@ class Dual:
     reduced: Longs
 
     @classmethod
-    def of(cls, problem: Problem) -> "Dual":
+    def of(cls, problem: Problem, finest: int = _FINEST_GRID) -> "Dual":
         """The bound of the problem's multipliers, floored to the finest grid on which nothing can overflow."""
         pool, multipliers = problem.start.pool, problem.start.multipliers
         mass = ascent.mass(pool, multipliers, problem.ceiling - problem.floor + 0.0)
-        shift = min(_FINEST_GRID, 59 - math.ceil(math.log2(mass)))
+        shift = min(finest, 59 - math.ceil(math.log2(mass)))
         prices = np.ldexp(multipliers, shift).astype(np.int64)
         reduced = _shifted(problem.costs, shift).astype(np.int64, copy=False)
         return cls(problem, shift, int(ascent.price(pool, prices, reduced, problem.fixed)), prices, reduced)

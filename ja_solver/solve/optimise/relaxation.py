@@ -8,7 +8,7 @@ from ja_solver.solve.control import checkpoint
 from ja_solver.solve.kernels import ascent, chance, cuts, triangles
 from ja_solver.solve.kernels import rows as row_kernels
 from ja_solver.solve.optimise.problem import Problem, Start
-from ja_solver.solve.rows import NO_ROWS, Floats, Indices, Point, Rows
+from ja_solver.solve.rows import NO_ROWS, Floats, Indices, Longs, Point, Rows
 
 STEP = 12.0
 _MOST_CUTS = 100
@@ -28,7 +28,8 @@ class Relaxation:
         self._costs, self._step = problem.costs.astype(np.float64), STEP / problem.typical
         self._state = chance.new_state()
         self._is_awake, self._awake = np.zeros(problem.variables, bool), np.empty(problem.variables, np.int32)
-        self._count, self._member = 0, None
+        self._count = 0
+        self._member: Point | None = None
         self.values = np.sign(self._costs) * -0.5
         if problem.fixed.any():
             np.copyto(self.values, problem.fixed * 0.5, where=problem.fixed != 0)
@@ -111,4 +112,7 @@ class Relaxation:
         order = usable[(slacks[usable] + 0.07 * chance.uniform(self._state, len(usable))).argsort()]
         ranges, members, merits = cuts.odd_sums(rows, bits, slacks, parities, order)
         checkpoint(60 + len(rows.literals) // 100 + len(order) * (200 + count) // 3000)
-        return cuts.halve(rows, ranges, members, (-merits).argsort(kind="stable")[:_MOST_CUTS], self.values)
+        return self._halve(rows, ranges, members, (-merits).argsort(kind="stable")[:_MOST_CUTS])
+
+    def _halve(self, rows: Rows, ranges: Longs, members: Longs, chosen: Longs) -> Rows:
+        return cuts.halve(rows, ranges, members, chosen, self.values)

@@ -123,6 +123,7 @@ class Search(Incumbent):
     def _search_nearby(self, piece: Piece, dual: Dual) -> None:
         """Look for a better point among those that share what the relaxation and the incumbent agree on."""
         problem, values = dual.problem, dual.problem.start.values
+        assert values is not None
         known = None if self.point is None else piece.project(self.point)
         sure = (np.abs(values) > 0.45) & (np.abs(dual.reduced) > 0.05 * problem.typical * 2.0**dual.shift)
         if known is not None:

@@ -27,9 +27,8 @@ def _ties(problem: Problem, optimum: int, known: Point | None, in_order: bool) -
     waiting = [Piece(problem)]
     while waiting:
         piece = waiting.pop()
-        if (
-            face := _face(piece.problem, optimum - piece.offset, THOROUGH if piece.problem is problem else BRISK)
-        ) is None:
+        pace = THOROUGH if piece.problem is problem else BRISK
+        if (face := _face(piece.problem, optimum - piece.offset, pace)) is None:
             continue
         piece, merits = piece.then(face[0]), face[1]
         rest, target = piece.problem, optimum - piece.offset
@@ -66,7 +65,7 @@ def _face(problem: Problem, target: int, pace: Pace) -> tuple[Piece, Callable[[]
     target -= piece.offset
     bounding = Bounding(piece.problem, lambda: target)
     dual = bounding.run(pace)
-    settled = dual and dual.settled(target)
+    settled = None if dual is None else dual.settled(target)
     if dual is None or settled is None or (inner := narrow(dual.problem, settled)) is None:
         return None
     return piece.then(inner), lambda: inner.project(bounding.merits())
