@@ -10,11 +10,18 @@ if TYPE_CHECKING:
     from annotation.axioms import characterise as characterise
     from annotation.axioms import check_axioms as check_axioms
     from annotation.exploration import features as features
+    from annotation.labels import MISSING as MISSING
     from annotation.labels import Labels as Labels
+    from annotation.labels import grouped as grouped
+    from annotation.reading import ITEM as ITEM
     from annotation.reading import Gold as Gold
+    from annotation.reading import NoLabels as NoLabels
+    from annotation.reading import Survey as Survey
+    from annotation.reading import matched as matched
     from annotation.reading import read_gold as read_gold
     from annotation.reading import read_labels as read_labels
     from annotation.reading import read_survey as read_survey
+    from annotation.reading import truth_value as truth_value
     from annotation.reliability import agreement as agreement
     from annotation.result import Result as Result
     from annotation.rules import RULES as RULES
@@ -27,8 +34,18 @@ _NAMES = {
     "aggregation": ("aggregate", "compare"),
     "axioms": ("AXIOMS", "characterise", "check_axioms"),
     "exploration": ("features",),
-    "labels": ("Labels",),
-    "reading": ("Gold", "read_gold", "read_labels", "read_survey"),
+    "labels": ("MISSING", "Labels", "grouped"),
+    "reading": (
+        "ITEM",
+        "Gold",
+        "NoLabels",
+        "Survey",
+        "matched",
+        "read_gold",
+        "read_labels",
+        "read_survey",
+        "truth_value",
+    ),
     "reliability": ("agreement",),
     "result": ("Result",),
     "rules": ("RULES", "greedy_consensus"),

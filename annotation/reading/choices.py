@@ -23,9 +23,8 @@ class Tag(NamedTuple):
 
 def as_paths(cells: pl.Series, layout: Layout) -> pl.Series | None:
     """For each cell a list of paths, each a list of steps. None if the cells are single labels."""
-    if cells.dtype == pl.String and cells.drop_nulls().head(1).str.starts_with("[").any():  # noqa: SIM102
-        if cells.str.contains(_QUOTED_LIST).all():
-            cells = cells.str.extract_all(_QUOTED).list.eval(pl.element().str.slice(1).str.head(-1))
+    if _are_written_lists(cells):
+        cells = cells.str.extract_all(_QUOTED).list.eval(pl.element().str.slice(1).str.head(-1))
     if cells.dtype == pl.List(pl.List(pl.String)):
         return cells
     if not isinstance(cells.dtype, pl.List):
@@ -33,6 +32,13 @@ def as_paths(cells: pl.Series, layout: Layout) -> pl.Series | None:
             return None
         cells = cells.cast(pl.String).str.split(layout.choices or "\0")
     return cells.cast(pl.List(pl.String)).list.eval(pl.element().str.split(layout.taxonomy or "\0"))
+
+
+def _are_written_lists(cells: pl.Series) -> bool:
+    """Whether the cells are lists as JSON or Python writes them. The first cell nearly always settles it."""
+    if cells.dtype != pl.String or cells.null_count() == len(cells):
+        return False
+    return (cells[0] or cells.drop_nulls()[0]).startswith("[") and bool(cells.str.contains(_QUOTED_LIST).all())
 
 
 def tags(paths: pl.Series, ignore_case: bool) -> list[Tag]:

@@ -2,16 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from annotation.labels import MISSING, Codes, Labels, paired, sorted_order
 from ja_solver.errors import InputError, excerpt, listing, plural
 
 # A treatment of case that neither asks nor merges where single letters differ in case.
 WORDS = "words"
+# It is odd, so that multiplying by it keeps different hashes different.
+_SCRAMBLER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def coded(cells: pl.Series) -> tuple[Codes, list[Any]]:
@@ -29,22 +33,26 @@ def coded(cells: pl.Series) -> tuple[Codes, list[Any]]:
     return code_at.take(first), values.to_list()
 
 
-def _first_equal(cells: pl.Series, seed: int = 0) -> Codes:
-    """For each cell, the first row with the same value.
+def _first_equal(cells: pl.Series) -> Codes:
+    """For each cell, the first row with the same value. This is several times as fast as a cast to categories."""
+    for seed in count():
+        first = _first_of_hash(cells.hash(seed).to_numpy())
+        if cells.gather(first.view(np.uint32)).equals(cells):
+            break
+    return first
 
-    This is a hash table filled a whole column at a time, which is several times as fast as a cast to categories.
-    Cells whose bucket another value took try again by themselves.
-    """
-    hashes = cells.hash(seed).to_numpy()
-    sample = np.sort(hashes[:: len(cells) // 1024 + 1])
+
+def _first_of_hash(hashes: NDArray[np.uint64]) -> Codes:
+    """A hash table, filled a whole column at a time. Rows whose bucket another hash took try again by themselves."""
+    sample = np.sort(hashes[:: len(hashes) // 1024 + 1])
     few_values = 8 * np.count_nonzero(sample[1:] == sample[:-1]) > len(sample)
-    bits = min(len(cells).bit_length() + 1, 17 if few_values else 24)
+    bits = min(len(hashes).bit_length() + 1, 17 if few_values else 24)
     buckets, row_in = (hashes >> np.uint64(64 - bits)).view(np.int64), np.empty(1 << bits, np.int32)
     # The last write stays, so the rows go in backwards.
-    row_in[buckets[::-1]] = np.arange(len(cells) - 1, -1, -1, dtype=np.int32)
+    row_in[buckets[::-1]] = np.arange(len(hashes) - 1, -1, -1, dtype=np.int32)
     first: Codes = row_in.take(buckets)
-    if len(displaced := cells.gather(first.view(np.uint32)).ne_missing(cells).arg_true().to_numpy()):
-        first[displaced] = displaced[_first_equal(cells.gather(displaced), seed + 1)]
+    if len(displaced := np.flatnonzero(hashes.take(first) != hashes)):
+        first[displaced] = displaced[_first_of_hash(hashes[displaced] * _SCRAMBLER)]
     return first
 
 

@@ -14,6 +14,10 @@ ORIENTATIONS = ("items-in-rows", "annotators-in-rows")
 CASES = ("ignore", "keep")
 
 
+class NoLabels(InputError):
+    """A source has no rows of labels, which is no fault to a caller who is still collecting them."""
+
+
 @dataclass(frozen=True)
 class Layout:
     """The options of every reader of labels."""

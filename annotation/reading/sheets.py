@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from annotation.reading.layout import ANNOTATOR, ITEM, LABEL, Layout, Responses
+from annotation.reading.layout import ANNOTATOR, ITEM, LABEL, Layout, NoLabels, Responses
 from ja_solver.errors import InputError, excerpt, listing, plural
 from ja_solver.formats.grids import columns_of
 from ja_solver.formats.tables import Sheet, heading, read_table
@@ -22,7 +22,7 @@ def read_responses(source: Any, layout: Layout) -> Responses:
     named = [name for name in (*layout.item_columns, layout.annotator, layout.label, layout.question) if name]
     sheet = read_table(source, ["item", "annotator", "label", "question", *named, *ITEM, *ANNOTATOR, *_EXPORTED])
     if not len(sheet):
-        raise InputError("it has no labels.")
+        raise NoLabels("it has no labels.")
     return _wide(sheet, layout) if layout.wide else _long(sheet, layout)
 
 

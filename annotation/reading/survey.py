@@ -12,7 +12,7 @@ from annotation.labels import MAX_CELLS, MISSING, Codes, Labels, grouped
 from annotation.reading.choices import as_paths, tags
 from annotation.reading.coding import categorised, coded, votes
 from annotation.reading.label_studio import read_export
-from annotation.reading.layout import Layout, Responses
+from annotation.reading.layout import Layout, NoLabels, Responses
 from annotation.reading.sheets import plain_frame, read_responses
 from ja_solver.errors import InputError, excerpt, listing, located, plural, within_limit
 from ja_solver.formats.files import place, suffix
@@ -86,7 +86,7 @@ class _Coder:
     def survey(self) -> Survey:
         """Every field and question, coded."""
         if not self._items:
-            raise InputError("it has no labels.")
+            raise NoLabels("it has no labels.")
         fields, asked = self._responses.fields, self._asked()
         if asked:
             [cells] = fields.values()

@@ -8,7 +8,7 @@ from typing import Any
 from annotation.labels import MAX_CELLS, Codes, Floats, Labels
 from annotation.rules import models, votes
 from annotation.rules.crowd import Crowd
-from annotation.rules.greedy import elimination, greedy
+from annotation.rules.greedy import elimination, locked_in
 from annotation.rules.scores import Scores
 from ja_solver.errors import InputError, excerpt, located, unknown
 from ja_solver.exact import fraction, whole
@@ -53,13 +53,13 @@ def _corrected(name: str, weight: str) -> Rule:
 def greedy_consensus(weight: Callable[[int], Any], name: str = "greedy") -> Rule:
     """Greedy consensus in which `weight(d)` is the weight of an annotator with d disagreements so far."""
     summary = "locks in the strongest majority first, and drops or discounts those who disagree"
-    return Rule(name, summary, lambda labels, known, tie_break: greedy(labels, weight, known, tie_break))
+    return Rule(name, summary, lambda labels, known, tie_break: locked_in(labels, weight, known, tie_break))
 
 
 RULES = {
     rule.name: rule
     for rule in (
-        Rule("auto", "the mean of Dawid-Skene, BWA and EBCC", _auto),
+        Rule("auto", "the median of Dawid-Skene, BWA and EBCC, drawn towards the vote", _auto),
         Rule("plurality", "the most frequent label", lambda labels, *_: votes.plurality(labels)),
         _corrected("diff", "1 + Freq(k) - Freq_i(k)"),
         _corrected("rat", "Freq(k) / Freq_i(k)"),

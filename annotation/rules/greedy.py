@@ -26,7 +26,7 @@ def elimination(tolerance: int) -> Callable[[int], int]:
     return lambda disagreements: int(disagreements <= tolerance)
 
 
-def greedy(
+def locked_in(
     labels: Labels, weight: Callable[[int], Any], known: Codes | None = None, tie_break: str | None = None
 ) -> Scores:
     """`weight` gives an annotator's weight from their number of disagreements with the items locked in."""

@@ -25,16 +25,19 @@ def dawid_skene(crowd: Crowd) -> Floats:
 
 
 def mace(crowd: Crowd) -> Floats:
-    """Annotators either know the answer or guess by a habit of their own (Hovy et al., 2013), by variational Bayes."""
+    """Annotators either know the answer or guess by a habit of their own (Hovy et al., 2013), by variational Bayes.
+
+    The categories are as frequent as their votes. Taking them as equally frequent fails where one is rare.
+    """
     from scipy.special import digamma
 
-    seen = crowd.of_annotator(crowd.uses)
+    seen, prior = crowd.of_annotator(crowd.uses), np.log(crowd.shares().mean(1, keepdims=True) + _TINY)
     # For each habit, how much likelier its label is to come from knowing than from guessing.
     odds = np.full(len(seen), float(crowd.categories))
 
     def update(_: Floats) -> Floats:
         nonlocal odds
-        beliefs = crowd.clamped(softmax(crowd.by_item(crowd.on_diagonal(np.log1p(odds)))))
+        beliefs = crowd.clamped(softmax(crowd.by_item(crowd.on_diagonal(np.log1p(odds))) + prior))
         knew = crowd.by_habit(beliefs)[crowd.diagonal] * odds / (1 + odds)
         known = crowd.of_annotator(knew)
         guessing = digamma(crowd.uses - knew + 10) - digamma(seen - known + 10 * crowd.categories)
@@ -132,5 +135,11 @@ def _scattered(signatures: np.ndarray, subtypes: int) -> Floats:
 
 
 def ensemble(crowd: Crowd) -> Floats:
-    """The mean of Dawid-Skene, BWA and EBCC."""
-    return (dawid_skene(crowd) + bwa(crowd) + ebcc(crowd)) / 3
+    """Three parts the median of Dawid-Skene, BWA and EBCC, and one part the votes' shares.
+
+    Each model goes astray on some crowds and is then very sure of itself, which a mean would follow.
+    """
+    first, second = dawid_skene(crowd), bwa(crowd)
+    beliefs = 3 * np.clip(ebcc(crowd), np.minimum(first, second), np.maximum(first, second)) + crowd.shares()
+    beliefs /= beliefs.sum(0)
+    return beliefs

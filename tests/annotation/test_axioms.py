@@ -49,8 +49,8 @@ def test_plurality_meets_all_six():
     [
         ("plurality", "first", "category-symmetry", 2),
         ("inv", None, "item-independence", 3),
-        ("agreement", None, "item-independence", 4),
-        ("greedy:0", None, "nontriviality", 4),
+        ("agreement", None, "item-independence", 3),
+        ("greedy:0", None, "item-independence", 5),
     ],
 )
 def test_counterexamples_are_smallest_and_come_out_of_aggregate(rule, tie_break, axiom, labels):

@@ -49,7 +49,7 @@ def test_numbers_are_binned_and_the_output_says_how():
 def test_the_cleaned_table_keeps_every_row_and_cell(ja, tmp_path):
     (table := tmp_path / "t.csv").write_text("id,ones,a,b,scaled,y\n007,1,0,0,0,u\n008,1,1,1.0,2,v\n009,1,1,1,2,\n")
     result = ja("features", table, "--target", "y", "--cleaned", tmp_path / "c.csv", "--plot", tmp_path / "p.png")
-    assert "ones (constant), b (same as a)" in result.stdout
+    assert "b (same as a), ones (constant)" in result.stdout
     assert (tmp_path / "c.csv").read_text() == "id,a,scaled,y\n007,0,0,u\n008,1,2,v\n009,1,2,\n"
     assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
 

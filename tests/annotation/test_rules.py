@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given, settings
 
 import annotation
-from annotation.rules import greedy
 from ja_solver import InputError
 from tests.annotation import brute_force
 from tests.annotation.brute_force import tables
@@ -50,7 +49,7 @@ def crowd(items=600, classes=3, **model):
 def test_compiled_greedy_consensus_equals_the_plain_one(monkeypatch):
     labels = crowd().labels
     plain = annotation.aggregate(labels, "greedy:30").to_dict()
-    monkeypatch.setattr(greedy, "_SMALL", 0)
+    monkeypatch.setattr("annotation.rules.greedy._SMALL", 0)
     assert annotation.aggregate(labels, "greedy:30").to_dict() == plain
 
 
@@ -141,7 +140,7 @@ def test_known_labels_guide_the_rule_and_gold_does_not(rule):
 
 
 def test_a_known_label_may_be_one_that_nobody_chose():
-    result = annotation.aggregate([("x", "p", "b"), ("y", "p", "b")], known={"x": "a"})
+    result = annotation.aggregate([("x", "p", "b"), ("y", "p", "b")], "plurality", known={"x": "a"})
     assert result.labels == {"x": ["a"], "y": ["b"]}
 
 
