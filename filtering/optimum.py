@@ -85,8 +85,9 @@ class _Search:
         if usage[self.banned].any():
             return math.inf, False
         value, excess = self.objective @ usage, self.rows @ usage - 1
+        # A policy that is on a bound but for rounding is on it, as when the bound is the least error itself.
+        excess[abs(excess) <= ROUNDING / 2] = 0
         bound = weight * value + duals @ excess
-        excess[(excess > 0) & (excess <= ROUNDING / 2)] = 0
         if is_new := not ((self.values == value) & (self.excess == excess).all(axis=1)).any():
             self.policies.append(policy)
             self.values, self.excess = np.append(self.values, value), np.vstack([self.excess, excess])
@@ -133,7 +134,7 @@ class _Search:
             # Rows and objective are scaled to the columns at stake, so that GLOP's tolerances stay far below them.
             near = np.append(active, len(self.values) - 1)
             spread, scale = abs(self.values[near] - self.upper).max() or self.upper, abs(self.excess[near]).max(axis=0)
-            scale = np.where(scale > 0, np.minimum(scale, 1), 1)
+            scale = np.clip(scale, np.where(self.excess, abs(self.excess), 1).min(axis=0), 1)
             solution = _master((self.values - self.upper) / spread, self.excess / scale, elastic=False)
             if solution is None:
                 return
@@ -163,7 +164,7 @@ def _master(values: Floats, excess: Floats, *, elastic: bool) -> tuple[Codes, Fl
     request.model.constraint.add(lower_bound=1, upper_bound=1, var_index=variables[:-1], coefficient=1 / units)
     response = linear_solver_pb2.MPSolutionResponse()
     pywraplp.Solver.SolveWithProto(request, response)
-    if not response.dual_value:
+    if not (response.variable_value and response.dual_value):
         return None
     shares = np.array(response.variable_value[:-1]) / units
     support = np.flatnonzero(shares > 0)

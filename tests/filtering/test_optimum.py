@@ -116,6 +116,15 @@ def test_no_number_of_questions_does_with_coin_flips_or_for_no_error(rates, max_
     )
 
 
+@pytest.mark.parametrize("seed", range(100))
+def test_the_least_error_is_a_bound_that_can_be_met(seed):
+    random = np.random.default_rng(seed)
+    rates, questions = random.uniform(0.02, 0.98, 3), int(random.integers(1, 20))
+    least = simple(*rates, max_error=1, max_questions=questions).min_error
+    plan = simple(*rates, max_error=least, max_questions=questions)
+    assert (plan.status, plan.error) == ("optimal", pytest.approx(least, rel=1e-12))
+
+
 def test_items_that_nearly_all_pass_need_no_question():
     plan = simple(0.97, 0.2, 0.2, max_error=0.05, max_questions=10)
     assert (plan.cost, plan.error, plan.table().rows) == (0, pytest.approx(0.03), [[0, "P"]])
