@@ -4,7 +4,7 @@ from typing import Any
 
 from ja_solver.errors import InputError, unknown, within_limit
 from ja_solver.formats.files import FilePath
-from prefs.bradley_terry import PRIOR_STD, fit_bradley_terry
+from prefs.bradley_terry import fit_bradley_terry
 from prefs.gppl import Settings, continue_gppl, fit_gppl
 from prefs.grouped import Grouped
 from prefs.model import Model
@@ -42,7 +42,7 @@ def fit(
         texts: In its place, a table of `id` and `text`.
         model: One of `MODELS`. The default is "gppl" where there are features, and else "bradley-terry".
         prior: An earlier model, whose belief these further votes update.
-        prior_std: The spread of Bradley-Terry scores before any vote.
+        prior_std: The spread of Bradley-Terry scores before any vote. The default is 2, or more if the votes say so.
         embedding: The sentence model for `texts`: a name, a folder or "none".
         settings: Those of `Settings`, for "gppl".
     """
@@ -63,7 +63,7 @@ def fit(
         if kind == "pagerank":
             return Scores(kind, votes.items, pagerank(votes.arcs()), notes=votes.notes)
         if kind == "bradley-terry":
-            return fit_bradley_terry(votes, prior_std or PRIOR_STD, earlier)
+            return fit_bradley_terry(votes, prior_std, earlier)
         if earlier:
             return continue_gppl(votes, described, chosen, earlier)
         assert described is not None

@@ -25,13 +25,11 @@ class Arcs:
     def __len__(self) -> int:
         return len(self.weight)
 
-    @cached_property
-    def incidence(self) -> Any:
-        """The sparse matrix that turns scores into each arc's gap."""
-        ends = np.empty(2 * len(self), np.int32)
-        signs = np.ones(len(ends))
-        ends[::2], ends[1::2], signs[1::2] = self.winner, self.loser, -1
-        return sparse.csr_array((signs, ends, np.arange(0, len(ends) + 1, 2, dtype=np.int32)), (len(self), self.size))
+    def gaps(self, scores: Floats) -> Floats:
+        """Each winner's score less its loser's."""
+        gaps = scores.take(self.winner)
+        gaps -= scores.take(self.loser)
+        return gaps
 
     def matrix(self, values: Floats | None = None) -> Any:
         """The sparse table of the weights, or of other values, summed by winner and loser."""
@@ -70,8 +68,9 @@ class Arcs:
 
     def merged(self) -> "Arcs":
         """The same graph, with repeated arcs added up if there are enough of them to repay the work."""
-        if self.size**2 > 2 * len(self):
+        if 2 * self.size**2 > len(self):
             return self
         totals = np.bincount(self.winner * self.size + self.loser, self.weight)
         cells = np.flatnonzero(totals)
-        return Arcs(self.size, cells // self.size, cells % self.size, totals[cells])
+        winner = cells // self.size
+        return Arcs(self.size, winner, cells - winner * self.size, totals[cells])

@@ -25,9 +25,9 @@ class Belief:
     own: Floats
 
     @classmethod
-    def independent(cls, size: int, variance: float, causes: int = 0) -> "Belief":
+    def independent(cls, size: int, variance: float) -> "Belief":
         """Scores about zero that have nothing in common."""
-        return cls(np.zeros(size), np.zeros((size, causes)), np.full(size, variance))
+        return cls(np.zeros(size), np.zeros((size, 0)), np.full(size, variance))
 
     def __len__(self) -> int:
         return len(self.mean)
@@ -42,6 +42,11 @@ class Belief:
     def widened(self, causes: int) -> "Belief":
         """With at least so many causes, the new ones of no effect."""
         return Belief(self.mean, np.pad(self.loadings, [(0, 0), (0, max(0, causes - self.causes))]), self.own)
+
+    def followed_by(self, other: "Belief") -> "Belief":
+        """About these items and then the other's, which has no more causes."""
+        loadings = np.vstack([self.loadings, other.widened(self.causes).loadings])
+        return Belief(np.append(self.mean, other.mean), loadings, np.append(self.own, other.own))
 
     def as_prior(self, others: Floats | None = None) -> tuple["Belief", Floats]:
         """The same belief in no more causes than it needs, and other loadings on its first causes in the new ones."""

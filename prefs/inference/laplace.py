@@ -28,7 +28,7 @@ _COLUMNS_AT_ONCE = 64
 class _Precision:
     def __init__(self, mode: Mode, exact: bool) -> None:
         self.mode, self.own = mode, mode.prior.own
-        self.degrees = mode.arcs.degrees(mode.curvature)
+        self.degrees = mode.degrees
         self.diagonal = 1 / self.own + self.degrees
         self.condition = float((self.own * self.diagonal).max())
         self.kind: Any = np.float64 if exact or self.condition > 1e3 else np.float32
@@ -113,11 +113,9 @@ def _iterated(precision: _Precision) -> Floats:
 def _sampled(precision: _Precision) -> tuple[Floats, Floats]:
     """An item's variance given its neighbours is exact. That of their pull on it comes from draws of the scores."""
     mode, size, random = precision.mode, len(precision.own), np.random.default_rng(0)
-    incidence = mode.arcs.incidence
-    pushes = sparse.csc_array(
-        (incidence.data.astype(precision.kind), incidence.indices, incidence.indptr), incidence.shape[::-1]
-    )
-    strengths = precision.column(np.sqrt(mode.curvature))
+    ends = np.column_stack([mode.arcs.winner, mode.arcs.loser]).astype(np.int32).ravel()
+    strengths = np.outer(np.sqrt(mode.curvature), [1, -1]).astype(precision.kind).ravel()
+    pushes = sparse.csc_array((strengths, ends, np.arange(0, len(ends) + 1, 2, np.int32)), (size, len(mode.arcs)))
 
     def signs(rows: int) -> Floats:
         bits = np.unpackbits(np.frombuffer(random.bytes(rows * _SAMPLES_AT_ONCE // 8), np.uint8))
@@ -127,9 +125,10 @@ def _sampled(precision: _Precision) -> tuple[Floats, Floats]:
     tolerance = 0.3 / math.sqrt(precision.condition * size)
     draws, total, own = [], np.zeros(size), 1 / precision.diagonal
     while True:
-        target = pushes @ (signs(len(strengths)) * strengths) + signs(size) * precision.column(precision.own**-0.5)
+        target = pushes @ signs(len(mode.arcs)) + signs(size) * precision.column(precision.own**-0.5)
         draws.append(precision.neighbours @ precision.solve(target, tolerance) * precision.column(own))
-        total += squares(draws[-1])
+        # A shift of all scores alike is no part of any reported uncertainty.
+        total += squares(draws[-1] - draws[-1].mean(axis=0))
         count = len(draws) * _SAMPLES_AT_ONCE
         progress(f"Working out the uncertainty: {count} draws")
         error = math.sqrt(np.mean((total / (total + count * own)) ** 2) / (2 * count))

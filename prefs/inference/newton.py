@@ -1,6 +1,7 @@
 """The most probable scores, by Newton's method on all the votes at once."""
 
 import numpy as np
+from scipy import sparse
 
 from ja_solver.errors import InputError
 from ja_solver.solve import progress
@@ -18,10 +19,12 @@ _LAST_STEP = 1e-3
 class Mode:
     """A point on the way to the posterior's peak, with the likelihood's derivatives there."""
 
-    def __init__(self, prior: Belief, arcs: Arcs, link: Link) -> None:
+    def __init__(self, prior: Belief, arcs: Arcs, link: Link, start: Floats | None = None) -> None:
         self.prior, self.arcs, self.link = prior, arcs, link
-        self._to_items = arcs.incidence.T
-        self._move_to(np.zeros(prior.causes), prior.mean)
+        # Values on the arcs, by winner and by loser. This format multiplies fastest, and needs no sorting.
+        self._wins = sparse.coo_array((arcs.weight, (arcs.winner, arcs.loser)), (arcs.size, arcs.size))
+        self._losses, self._ones = self._wins.T, np.ones(arcs.size)
+        self._move_to(np.zeros(prior.causes), prior.mean if start is None else start)
 
     def revise(self, prior: Belief, link: Link, causes: Floats) -> None:
         """Go on from the same scores under another prior and link."""
@@ -33,10 +36,17 @@ class Mode:
 
     def _move_to(self, causes: Floats, scores: Floats) -> None:
         self.causes, self.scores = causes, scores
-        slope, self.curvature = self.link.derivatives(self.arcs.incidence @ scores)
+        slope, self.curvature = self.link.derivatives(self.arcs.gaps(scores))
         slope *= self.arcs.weight
         self.curvature *= self.arcs.weight
-        self.slope: Floats = self._to_items @ slope
+        self._wins.data = self._losses.data = slope
+        self.slope: Floats = self._wins @ self._ones - self._losses @ self._ones
+        self._wins.data = self._losses.data = self.curvature
+        self.degrees = self._from_opponents(self._ones)
+
+    def _from_opponents(self, values: Floats) -> Floats:
+        """For each item, its opponents' values weighted by the curvature."""
+        return np.asarray(self._wins @ values + self._losses @ values)
 
     def _prior_pull(self, causes: Floats, shifts: Floats, votes: Floats) -> Floats:
         """Minus the log prior's gradient, over causes and then scores, with `votes` added to the latter."""
@@ -50,9 +60,7 @@ class Mode:
 
     def _hessian_times(self, vector: Floats) -> Floats:
         causes, shifts = vector[: len(self.causes)], vector[len(self.causes) :]
-        gaps = self.arcs.incidence @ shifts
-        gaps *= self.curvature
-        return self._prior_pull(causes, shifts, self._to_items @ gaps)
+        return self._prior_pull(causes, shifts, self.degrees * shifts - self._from_opponents(shifts))
 
     def step(self, sketch: Sketch | None, tolerance: float) -> float:
         """Take one step, and return the largest change in a score that it called for."""
@@ -60,10 +68,14 @@ class Mode:
         if sketch:
             step = conjugate_gradients(self._hessian_times, sketch.solve, gradient, tolerance)
         else:
-            diagonal = 1 / self.prior.own + self.arcs.degrees(self.curvature)
+            diagonal = 1 / self.prior.own + self.degrees
             step = conjugate_gradients(self._hessian_times, lambda pull: pull / diagonal, gradient, tolerance)
         causes, scores, ascent = self.causes, self.scores, gradient @ step
         size, share = float(np.abs(step[count:]).max()), 1.0
+        if size < _LAST_STEP:
+            # The derivatives hardly change over so short a step.
+            self.causes, self.scores = causes + step[:count], scores + step[count:]
+            return size
         while True:
             self._move_to(causes + share * step[:count], scores + share * step[count:])
             # The objective is concave, so a steep descent at the new point is the sign of an overshoot.

@@ -105,12 +105,14 @@ def _usable(pairs: Pairs) -> Pairs:
 def _numbered(left: pl.Series, right: pl.Series) -> tuple[list[str], Indices, Indices]:
     """The distinct names in sorted order, and each side as numbers."""
     both = pl.concat([left.alias(""), right.alias("")], rechunk=False)
-    categories = pl.Categories.random()
-    codes = both.cast(pl.Categorical(categories))
-    names = categories.to_series()
+    codes = both.cast(pl.Categorical(pl.Categories.random())).to_physical().to_numpy().astype(np.intp)
+    # One cell for each code spells it: polars lists a categorical's names only one at a time.
+    cell = np.empty(codes.max(initial=-1) + 1, np.uint32)
+    cell[codes] = np.arange(len(codes), dtype=np.uint32)
+    names = both.gather(cell)
     order = names.arg_sort().to_numpy()
-    numbers = np.argsort(order)[codes.to_physical().to_numpy()]
-    return names.gather(order).to_list(), numbers[: len(left)], numbers[len(left) :]
+    np.argsort(order).take(codes, out=codes, mode="clip")
+    return names.gather(order).to_list(), codes[: len(left)], codes[len(left) :]
 
 
 class _Layout:
