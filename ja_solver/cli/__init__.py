@@ -2,6 +2,7 @@
 
 import sys
 from importlib import import_module
+from inspect import cleandoc
 from typing import Any
 
 import click
@@ -39,6 +40,7 @@ class _Commands(click.Group):
             ctx.fail(f"no such command {cmd_name!r}. {suggestion(cmd_name, _commands())}")
         module, _, name = target.partition(":")
         command: click.Command = getattr(import_module(module), name)
+        command.short_help = command.short_help or cleandoc(command.help or "").partition("\n\n")[0]
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -47,7 +47,9 @@ def cleaned(columns: Sequence[pl.Series], unguard: bool) -> Iterator[pl.Series]:
     """Text columns without stray spaces, and with null for an empty cell."""
     for count, cells in stacks(columns):
         texts = cells if (masks := _few_texts(cells)) is None else pl.Series(list(masks), dtype=pl.String)
-        if texts.str.contains(r"^[\s']|\s$|^$").any():
+        lengths = texts.str.strip_chars().str.len_bytes()
+        is_tidy = lengths.min() != 0 and lengths.equals(texts.str.len_bytes())
+        if not is_tidy or (unguard and texts.str.starts_with("'").any()):
             cells = cells.str.strip_chars()
             cells = cells.str.replace(_GUARDED, "${1}") if unguard else cells
             cells = cells.set((cells == "").fill_null(False), None)

@@ -1,7 +1,6 @@
 """A picture of which judgments of an agenda entail which, given others."""
 
-from ja_solver.axioms import Inspection
-from ja_solver.axioms.properties import entailment_graph
+from ja_solver.axioms import Inspection, entailment_graph
 from ja_solver.errors import InputError, within_limit
 from ja_solver.formats.files import FilePath
 from ja_solver.formats.plots import new_figure, save_figure

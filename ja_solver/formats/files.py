@@ -18,6 +18,8 @@ _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1250", "cp1251", "cp932", "cp949", "gb18030"),
 )
+# A few Western accents fit other code pages about as well, and Western files are far more common.
+_PRIOR: dict[str | None, float] = {"Windows-1252": 1.6}
 _inputs: ContextVar[set[Path] | None] = ContextVar("inputs", default=None)
 _supplied: ContextVar[Mapping[str, bytes | InputError] | None] = ContextVar("supplied", default=None)
 # What surrounds a file that was copied from a chat or a README.
@@ -69,7 +71,7 @@ def read_bytes(path: FilePath, *, protect: bool = True) -> bytes:
         with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
             within_limit(path.stat().st_size, MAX_BYTES, "bytes")
             pieces, size = [], 0
-            while piece := file.read(1 << 26):
+            while piece := file.read(max(1 << 26, path.stat().st_size)):
                 pieces.append(piece)
                 within_limit(size := size + len(piece), MAX_BYTES, "bytes")
     except InputError:
@@ -86,7 +88,8 @@ def read_text(path: FilePath, *, protect: bool = True) -> str:
     import chardet
 
     data = read_bytes(path, protect=protect)
-    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
+    guesses = chardet.detect_all(data, ignore_threshold=True, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
+    encoding = max(guesses, key=lambda guess: guess["confidence"] * _PRIOR.get(guess["encoding"], 1))["encoding"]
     try:
         text = data.decode(encoding or "utf-8")
     except UnicodeDecodeError:

@@ -1,28 +1,20 @@
-"""Delimited text, workbooks and frames as polars frames, before anyone knows where the header is."""
+"""Files and frames as polars columns, before anyone knows where the header is."""
 
-import csv
-import io
 import math
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from itertools import islice, zip_longest
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from ja_solver.errors import InputError, within_limit
+from ja_solver.formats.delimited import MAX_TABLE_CELLS, split_cells
 from ja_solver.formats.files import FilePath, read_bytes, read_text, suffix
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-MAX_COLUMNS = 100_000
-MAX_TABLE_CELLS = 500_000_000
-# Files that people type are small, and have stray quotes that only the csv module forgives.
-TYPED_BY_HAND = 1_000_000
-_SAMPLE_ROWS = 100
 _CHOICES = pl.List(pl.String)
-_END = "\x1e"
 
 
 class Grid(NamedTuple):
@@ -33,10 +25,11 @@ class Grid(NamedTuple):
     separator: str = ""
 
 
-def text_grids(path: FilePath, protect: bool) -> Iterator[Grid]:
+def text_grids(path: FilePath, expected: set[str], protect: bool) -> Iterator[Grid]:
     """Each visible sheet of a file, with every cell as text."""
     if suffix(path) not in WORKBOOKS:
-        yield _delimited(read_text(path, protect=protect))
+        cells, separator = split_cells(read_text(path, protect=protect), expected)
+        yield Grid(cells, separator=separator)
         return
     import fastexcel
 
@@ -48,7 +41,9 @@ def text_grids(path: FilePath, protect: bool) -> Iterator[Grid]:
                 within_limit(sheet.width * sheet.height, MAX_TABLE_CELLS, "cells")
                 yield Grid(sheet.to_polars().select(pl.all().str.normalize("NFC")), name)
     except fastexcel.FastExcelError as error:
-        raise InputError(f"cannot read the workbook: {str(error).splitlines()[0]}") from None
+        raise InputError(
+            f"cannot read the workbook ({str(error).splitlines()[0]}). Save it again, or as CSV."
+        ) from None
 
 
 def parquet(path: FilePath, protect: bool) -> pl.DataFrame:
@@ -57,42 +52,6 @@ def parquet(path: FilePath, protect: bool) -> pl.DataFrame:
         return pl.read_parquet(read_bytes(path, protect=protect))
     except pl.exceptions.PolarsError as error:
         raise InputError(f"cannot read it as Parquet: {error}") from None
-
-
-def _separator(text: str) -> str:
-    import clevercsv
-
-    sample = text[: text.rfind("\n", 0, 20_000) + 1 or 20_000] if len(text) > 20_000 else text
-    dialect = clevercsv.Detector().detect(sample, delimiters=list(",;\t|")) if sample.strip() else None
-    return (dialect and dialect.delimiter) or ","
-
-
-def _delimited(text: str) -> Grid:
-    if "\0" in text:
-        raise InputError("this is not a table of text. Save it as CSV, .xlsx or .parquet, under that extension.")
-    declared = re.match(r"(?i)sep=([\t,;|:])\n", text)
-    text = "\n" + text[declared.end() :] if declared else text
-    separator, small = declared[1] if declared else _separator(text), len(text) <= TYPED_BY_HAND
-    csv.field_size_limit(max(csv.field_size_limit(), 2 * TYPED_BY_HAND))
-    lines = io.StringIO(f"{text.rstrip()}\n{_END}" if small else text[:TYPED_BY_HAND])
-    rows = list(islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), None if small else _SAMPLE_ROWS))
-    if small and rows.pop() != [_END]:
-        raise InputError(f"row {len(rows) + 1} opens a quote that is never closed.")
-    width = max([1, *map(len, rows)])
-    within_limit(width, MAX_COLUMNS, "columns")
-    within_limit(width * (len(rows) if small else text.count("\n")), MAX_TABLE_CELLS, "cells")
-    schema = {str(column): pl.String for column in range(width)}
-    if small:
-        cells = pl.DataFrame(dict(zip(schema, zip_longest(*rows), strict=False)) or None, schema)
-        return Grid(cells, separator=separator)
-    try:
-        cells = pl.read_csv(
-            text.encode(), has_header=False, separator=separator, schema=schema, missing_columns="insert"
-        )
-        return Grid(cells, separator=separator)
-    except pl.exceptions.PolarsError as error:
-        cause = str(error).splitlines()[0][:200]
-        raise InputError(f"a row has more cells than the header, or a stray quote ({cause}).") from None
 
 
 def columns_of(source: Any, names: Iterable[str]) -> list[tuple[str, pl.Series]]:
@@ -133,12 +92,13 @@ def _flat(column: pl.Series) -> pl.Series:
 
 
 def _transposed(rows: list[Any], names: list[str]) -> dict[Any, Any]:
-    if all(isinstance(row, Mapping) for row in rows):
+    kinds = set(map(type, rows))
+    if all(issubclass(kind, Mapping) for kind in kinds):
         return {key: [row.get(key) for row in rows] for key in dict.fromkeys(key for row in rows for key in row)}
-    lengths = {len(row) if isinstance(row, list | tuple) else -1 for row in rows}
+    lengths = set(map(len, rows)) if all(issubclass(kind, list | tuple) for kind in kinds) else {0}
     if len(lengths) > 1 or not 0 < min(lengths) <= len(names):
         raise InputError(f"each row must be a mapping, or have the same cells of: {', '.join(names)}.")
-    return dict(zip(names, zip(*rows, strict=True), strict=False))
+    return {name: list(map(itemgetter(at), rows)) for at, name in enumerate(names[: min(lengths)])}
 
 
 def _series(values: Any) -> pl.Series:

@@ -7,13 +7,14 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from ja_solver.errors import InputError, excerpt, located, suggestion
+from ja_solver.errors import InputError, excerpt, located
 from ja_solver.formats import scenario
 from ja_solver.formats.draft import Draft, Layout
 from ja_solver.formats.files import FilePath, place, read_bytes, read_text, read_toml, suffix
 from ja_solver.model import Agenda, PairAgenda, Profile
 from ja_solver.model.ballots import Labels
 from ja_solver.model.issues import several
+from ja_solver.solve import progress
 
 _TEXT_FORMATS = dict.fromkeys((".soc", ".soi", ".toc", ".toi"), "preflib") | {
     ".jagg": "jagg",
@@ -55,6 +56,7 @@ def load(
         with located(place(ballots_source)):
             draft = _combined(draft, _read(ballots_source, draft.agenda, layout), replaced=profile is not None)
     with located(place(ballots_source)):
+        progress(f"checking the ballots of {place(ballots_source)}")
         loaded = draft.profile(unranked, drop_invalid)
     required = list(several(outcome_constraints))
     return loaded.requiring(required) if required else loaded
@@ -79,7 +81,7 @@ def _read(source: Any, agenda: Agenda | None, layout: Layout) -> Draft:
         # A file that is not there is the likelier mistake.
         read_bytes(source)
         cause = f"the extension {excerpt(extension)} is not known" if extension else "its name needs an extension"
-        raise InputError(f"{cause}. {suggestion(extension, SUFFIXES)}")
+        raise InputError(f"{cause}. Choose from: {', '.join(SUFFIXES)}.")
     from ja_solver.formats.ballot_tables import read_ballots
 
     return read_ballots(source, agenda, layout)

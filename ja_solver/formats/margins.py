@@ -1,4 +1,4 @@
-"""What stands around a table's data in a spreadsheet: a title, the header, a row of units, and totals."""
+"""What stands around a table's data in a spreadsheet: a title, the header, a row of units, totals and footnotes."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -10,8 +10,10 @@ from ja_solver.model.names import loose
 
 Cells = Sequence[str | None]
 
+HEADER_WITHIN = 30
 _SUMMARIES = frozenset({"total", "totals", "grandtotal", "sum", "average", "avg", "mean", "averagerank", "meanrank"})
 _UNIT = re.compile(r":?[-–—]+:?|\(\D{1,12}\)|\[\D{1,12}\]|[%$€£]|EUR|USD|GBP")
+_FOOTNOTE = re.compile(r"(?i)(?:sources?|notes?|exported|generated|downloaded|created|printed)\b:? .|[#*©]\s?\w+ \w")
 # Averages are typed or saved with as little as one decimal.
 _ROUNDING = 0.0501
 
@@ -40,7 +42,10 @@ def header_row(rows: Sequence[Cells], numbers: Sequence[int], expected: set[str]
     named = scores.index(max(scores))
     if scores[named] == scores[first]:
         return named if scores[named] and 2 * widths[named] > widths[widest] and widths[named] > 2 else first
-    below_titles = all(width == 1 or width < widths[named] for width in widths[:named])
+    below_titles = all(
+        width == 1 or width < widths[named] or str(row[0]).startswith("# ")
+        for row, width in zip(rows, widths[:named], strict=False)
+    )
     if scores[named] > 1:
         return named if below_titles or not scores[first] else first
     return named if below_titles and named <= widest + 2 and widths[named] >= min(2, widths[widest]) else first
@@ -58,6 +63,12 @@ def _widths(rows: Sequence[Cells]) -> list[int]:
 def is_units(row: Cells) -> bool:
     """Whether the row has only dashes and units in brackets, as one below a header may."""
     return all(_UNIT.fullmatch(cell) for cell in row if cell)
+
+
+def is_footnote(row: Cells) -> bool:
+    """Whether the row is one cell that opens as a note below a table does, like `Source: our survey`."""
+    filled = list(filter(None, row))
+    return len(filled) == 1 and bool(_FOOTNOTE.match(filled[0]))
 
 
 def is_summary(title: object) -> bool:

@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from ja_solver.errors import excerpt
+
 _CURRENCY = r"[$€£¥₹]"
 _WITH_COMMA = r"^[+-]?[\d.]*,[\d.,]+([eE][+-]?\d+|\s?%)?$"
 _COMMA_THOUSANDS = r"^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$"
@@ -14,6 +16,10 @@ class Ambiguous(Exception):
 
     def __init__(self, cells: pl.Series, pattern: str) -> None:
         self.row: int = cells.str.contains(pattern).arg_true()[0]
+        super().__init__(
+            f"the {'comma' if ',' in cells[self.row] else 'point'} in {excerpt(cells[self.row])} may mark decimals or "
+            "thousands. Leave out separators of thousands, or give decimals a fourth digit."
+        )
 
 
 def plain_numerals(cells: pl.Series, *, continental: bool = False) -> pl.Series:

@@ -78,7 +78,7 @@ def _before_2022(lines: list[_Line]) -> tuple[dict[int, str], int, list[tuple[in
         with located(f"line {number}"):
             if whole(key) in names:
                 raise InputError(f"two alternatives have the number {key}.")
-            names[whole(key)] = name.strip() or key
+            names[whole(key)] = " ".join(name.split()) or key
     with located(f"line {cells[count][0]}"):
         return names, whole(cells[count][1]), cells[count + 1 :]
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from ja_solver.errors import InputError, excerpt, suggestion
+from ja_solver.errors import InputError, excerpt
 from ja_solver.exact import plain
 from ja_solver.formats.files import FilePath, check_writable, suffix, write_bytes, write_text
 from ja_solver.model import Profile
@@ -26,7 +26,7 @@ def check_output(path: FilePath, suffixes: Sequence[str] = RESULT_SUFFIXES) -> N
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"{excerpt(path)} is not the name of a file.")
     if suffix(path) not in suffixes:
-        raise InputError(f"cannot save as {excerpt(suffix(path) or path)}. {suggestion(suffix(path), suffixes)}")
+        raise InputError(f"cannot save as {excerpt(suffix(path) or path)}. Choose from: {', '.join(suffixes)}.")
     check_writable(path)
 
 

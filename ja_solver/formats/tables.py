@@ -15,12 +15,21 @@ from ja_solver.exact import Scaled, fraction, narrow, to_integers
 from ja_solver.formats.cleaning import cleaned, encoded, stacks, without_empty_rows
 from ja_solver.formats.files import suffix
 from ja_solver.formats.grids import Grid, columns_of, parquet, text_grids
-from ja_solver.formats.margins import header_row, heading, is_summary, is_units, matches, sums_up
+from ja_solver.formats.margins import (
+    HEADER_WITHIN,
+    header_row,
+    heading,
+    is_footnote,
+    is_summary,
+    is_units,
+    matches,
+    sums_up,
+)
 from ja_solver.formats.numerals import Ambiguous, plain_numerals
 
 __all__ = ["Sheet", "heading", "read_table"]
 
-_HEADER_WITHIN = 30
+_MOST_FOOTNOTES = 5
 _SUMS_CHECKED = 50
 
 
@@ -95,6 +104,11 @@ class Sheet:
 
         The indices have a row for each column. An empty cell's text is None.
         """
+        if all(self.columns[column].dtype == pl.Boolean for column in columns):
+            # Spelling out a large frame of booleans would take most of the time of reading it.
+            for column in columns:
+                yield ["false", "true", None], self.columns[column].cast(pl.UInt8).fill_null(2).to_numpy()[None]
+            return
         for count, cells in stacks([self.text(column) for column in columns]):
             texts, codes = encoded(cells)
             yield texts, codes.reshape(count, len(self))
@@ -107,11 +121,7 @@ class Sheet:
         try:
             return plain_numerals(self.text(column), continental=wary and self.separator == ";")
         except Ambiguous as doubt:
-            cell = self.columns[column][doubt.row]
-            raise InputError(
-                f"{self.where(doubt.row, column)}: the {'comma' if ',' in cell else 'point'} in {excerpt(cell)} may "
-                "mark decimals or thousands. Leave out separators of thousands, or give decimals a fourth digit."
-            ) from None
+            raise InputError(f"{self.where(doubt.row, column)}: {doubt}") from None
 
     def floats(self, column: int) -> pl.Series:
         """A column as numbers, with null for each cell that is no finite number."""
@@ -174,7 +184,7 @@ def read_table(source: Any, expect: Iterable[str] = (), *, protect: bool = True)
     if suffix(source) == ".parquet":
         return _of_frame(columns_of(parquet(source, protect), ()))
     expected = set(map(heading, expect))
-    grids = text_grids(source, protect)
+    grids = text_grids(source, expected, protect)
     sheets = {grid.name: sheet for grid in grids if (sheet := _of_grid(grid, expected)) is not None}
     if not sheets:
         raise InputError("it is empty.")
@@ -196,7 +206,7 @@ def _of_grid(grid: Grid, expected: set[str]) -> Sheet | None:
     columns, rows = without_empty_rows(cleaned(grid.cells.get_columns(), unguard=True))
     if not len(rows):
         return None
-    head = list(zip(*(column.head(_HEADER_WITHIN).to_list() for column in columns), strict=True))
+    head = list(zip(*(column.head(HEADER_WITHIN).to_list() for column in columns), strict=True))
     top = header_row(head, rows[: len(head)].tolist(), expected)
     notes = []
     if any(sum(map(bool, row)) > 1 for row in head[:top]):
@@ -213,7 +223,34 @@ def _of_grid(grid: Grid, expected: set[str]) -> Sheet | None:
     if not header[-1] and any(header[1:]) and columns[-1].has_nulls():
         row = sheet.rows[columns[-1].is_not_null().arg_true()[0]]
         raise InputError(f"row {row} has more cells than the header. Quote any cell that contains the separator.")
-    return _without_totals(sheet)
+    return _without_totals(_without_footnotes(_without_repeated_headers(sheet, expected)))
+
+
+def _skipping(sheet: Sheet, rows: NDArray[Any], what: str) -> Sheet:
+    """The sheet without these rows, and with a note that says so."""
+    if not len(rows):
+        return sheet
+    note = f"Skipped {what} in row{'s' * (len(rows) > 1)} {listing(sheet.rows[rows].tolist())}."
+    return replace(sheet.take(np.delete(np.arange(len(sheet)), rows)), notes=(*sheet.notes, note))
+
+
+def _without_repeated_headers(sheet: Sheet, expected: set[str]) -> Sheet:
+    """Files that were joined end to end bring their headers along."""
+    if len(sheet.header) < 2 or not matches(sheet.header[:1], expected):
+        return sheet
+    rows = sheet.columns[0].eq_missing(sheet.header[0]).arg_true()
+    for title, column in zip(sheet.header, sheet.columns, strict=True):
+        rows = rows.filter(column.gather(rows).eq_missing(title or None)) if len(rows) else rows
+    return _skipping(sheet, rows.to_numpy(), "a repeat of the header")
+
+
+def _without_footnotes(sheet: Sheet) -> Sheet:
+    """Footnotes are the last rows, set apart by an empty one."""
+    first = end = len(sheet)
+    while first > max(1, end - _MOST_FOOTNOTES) and is_footnote([column[first - 1] for column in sheet.columns]):
+        first -= 1
+    apart = first < end and len(sheet.columns) > 1 and sheet.rows[first] > sheet.rows[first - 1] + 1
+    return _skipping(sheet, np.arange(first, end), "the note") if apart else sheet
 
 
 def _without_totals(sheet: Sheet) -> Sheet:

@@ -37,7 +37,11 @@ def show(profile: Profile, outcomes: Sequence[Named], *, with_majority: bool = T
         if outcomes and None not in arranged:
             return _arrangements(agenda, outcomes)
     if len(agenda) <= _LINE // 5 and sum(max(len(name), 3) + 2 for name in agenda.issues) <= _LINE:
-        majority = [("Majority", profile.tally.majority)] if with_majority and len(profile) else []
+        majority = (
+            [("Majority", profile.tally.majority)]
+            if with_majority and len(profile) and "majority" not in dict(outcomes)
+            else []
+        )
         return [_with_voters(profile, lecture_table(agenda, [*majority, *outcomes]))]
     return _by_issue(profile, outcomes)
 

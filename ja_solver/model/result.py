@@ -112,7 +112,7 @@ class Result(Reportable):
         return [(f"{self.rule} {n}" if several else self.rule, signs) for n, signs in enumerate(self.signs, 1)]
 
     def report(self) -> Report:
-        tables = show(self.profile, self.named(), with_majority=self.rule != "majority") if self.signs else []
+        tables = show(self.profile, self.named()) if self.signs else []
         return Report([*tables, self.summary(), "\n".join(self.notes)])
 
     def table(self) -> Table:

@@ -3,9 +3,13 @@
 import json
 import os
 import random
+import select
 import signal
 import subprocess
 import sys
+import threading
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -14,6 +18,8 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads the use o
 
 JA = [sys.executable, "-m", "ja_solver"]
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+# Seconds, which must cover compiling the kernels on a busy machine.
+PATIENCE = 120
 DEEP = 100_000
 PAST_THE_LIMITS = {
     "brackets.toml": (f'issues = ["{"(" * DEEP}p{")" * DEEP}"]', "nested more than 1,000 deep"),
@@ -56,21 +62,36 @@ def test_input_past_a_limit_is_refused_under_a_cap(tmp_path):
         assert len(line) < 500
 
 
+@contextmanager
+def started(*arguments):
+    """The command in a process that ends with the block at the latest, and for which Ctrl-C has its usual meaning.
+
+    A shell's background job ignores SIGINT, and its children would inherit that.
+    """
+    default_sigint = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen([*JA, *arguments], **PIPES, preexec_fn=default_sigint) as process:
+        watchdog = threading.Timer(PATIENCE, process.kill)
+        watchdog.start()
+        try:
+            yield process
+        finally:
+            watchdog.cancel()
+            process.kill()
+
+
 def test_ctrl_c_prints_the_best_so_far_within_a_second(tmp_path):
     chance = random.Random(1)
     orders = "".join(f"1: {','.join(map(str, chance.sample(range(1, 151), 150)))}\n" for _ in range(15))
     (path := tmp_path / "random.soc").write_text(f"# NUMBER ALTERNATIVES: 150\n{orders}")
-
-    def with_ctrl_c():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    with subprocess.Popen([*JA, "aggregate", path, "--json", "--time-limit", "200"], **PIPES, preexec_fn=with_ctrl_c) as process:
-        assert any("bound" in line for line in process.stderr)
+    # The time limit ends the process even if this one is killed first.
+    with started("aggregate", path, "--json", "--time-limit", str(PATIENCE)) as process:
+        assert any("score" in line for line in process.stderr)
         spent = cpu_seconds(process)
         process.send_signal(signal.SIGINT)
-        result = json.loads(process.stdout.readline())
+        assert select.select([process.stdout], [], [], 20)[0], "Ctrl-C went unanswered"
         spent = cpu_seconds(process) - spent
-        assert (process.wait(60), "Traceback" in process.stderr.read()) == (130, False)
+        result = json.loads(process.stdout.readline())
+        assert (process.wait(), "Traceback" in process.stderr.read()) == (130, False)
     assert (result["status"], result["stopped"], len(result["rankings"][0])) == ("unfinished", "interrupt", 150)
     assert result["bound"] < result["score"]
     assert spent < 1
@@ -83,9 +104,9 @@ def cpu_seconds(process):
 
 
 def test_a_closed_pipe_is_quiet(examples):
-    with subprocess.Popen([*JA, "aggregate", examples / "doctrinal.toml"], **PIPES) as process:
+    with started("aggregate", examples / "doctrinal.toml") as process:
         process.stdout.close()
-        assert (process.stderr.read(), process.wait(60)) == ("", 0)
+        assert (process.stderr.read(), process.wait()) == ("", 0)
 
 
 def test_a_small_job_imports_no_heavy_library(examples):

@@ -28,6 +28,20 @@ LAYOUTS = {
     "long, scores": "who,item,score/A,fig,9/A,kiwi,-1/B,kiwi,0/C,fig,7/C,lime,3/D,lime,2/D,fig,1",
     "written": "voter,ranking/A,fig > kiwi > lime/B,kiwi/C,fig>lime/D,lime > Fig",
     "written, no header": "fig > kiwi > lime/kiwi > fig = lime/fig > lime/lime > fig",
+    "ranks, id and name": "id,fig,kiwi,lime,team,name/1,1,2,3,HR,A/2,2,1,2,IT,B/3,1,3,2,HR,C/4,2,3,1,IT,D",
+    "ranks, a frame's index": ",voter,fig,kiwi,lime/0,A,1,2,3/1,B,2,1,2/2,C,1,3,2/3,D,2,,1",
+    "ranks, from zero": "voter,fig,kiwi,lime/A,0,1,2/B,1,0,1/C,0,2,1/D,1,2,0",
+    "ranks, a form's grid": "Timestamp,Q [fig],Q [kiwi],Q [lime]/9:00,1st choice,2nd choice,/9:01,,First choice,"
+    "/9:02,1st choice,3rd choice,2nd choice/9:03,2nd choice,,1st choice",
+    "ranks by column, described": "id,item,about,A,B,C,D/1,fig,sweet,1,2,1,2/2,kiwi,hairy,2,1,3,/3,lime,sour,3,2,2,1",
+    "ranks by column, a footnote": "item,A,B,C,D/fig,1,2,1,2/kiwi,2,1,3,/lime,3,2,2,1//Source: our survey",
+    "names, described": "1st,2nd,team,who/fig,kiwi,HR,A/kiwi,,IT,B/fig,lime,HR,C/lime,fig,IT,D",
+    "names, a last place": "voter,1st,2nd,last/A,fig,kiwi,lime/B,kiwi,,/C,fig,lime,kiwi/D,lime,fig,kiwi",
+    "names, joined files": "voter,1st,2nd/A,fig,kiwi/B,kiwi,/voter,1st,2nd/C,fig,lime/D,lime,fig",
+    "written, commas": "voter;order/Ng, A;fig,kiwi,lime/Ng, B;kiwi/Ng, C;fig,lime,kiwi/Ng, D;lime,fig,kiwi",
+    "written, quoted": 'voter,ranking/A,fig ≻ kiwi/B,kiwi > fig ~ lime/C,fig > "lime"/D,lime > fig',
+    "written, a form's export": "ID,Start time,Name,Your order/1,9:00,A,fig;kiwi;/2,9:01,B,kiwi;/3,9:02,C,fig;lime;"
+    "/4,9:03,D,lime;fig;",
     "written by a form": 'Name,Order/A,"fig;kiwi;lime;"/B,kiwi;/C,"fig;lime;kiwi;"/D,"lime;fig;kiwi;"',
 }
 
@@ -59,6 +73,13 @@ def test_every_layout_gives_the_same_rankings(read, layout, agenda):
         ("voter,1,2,3/A,2,3,1", {"cells": "names"}, ["2 > 3 > 1"]),
         ("voter,first,second/A,101,7", {}, ["101 > 7"]),
         ("voter,a,b,c/A,0,80,1", {"cells": "scores"}, ["b > c > a"]),
+        ("voter;a;b;c/A;1.200,5;950;2 000", {"cells": "scores"}, ["c > a > b"]),
+        ("voter,a,b,c/A,9%,80%,0.5", {"cells": "scores"}, ["b > c > a"]),
+        ("voter,a,b/A,87,92", {"cells": "ranks"}, ["a > b"]),
+        ("voter,Choice 1,Choice 2,Other/A,2,3,1", {}, ["Other > Choice 1 > Choice 2"]),
+        ("voter,DE,ID,FR/A,1,3,2/B,2,1,3", {}, ["DE > FR > ID", "ID > DE > FR"]),
+        ("voter,height,age,size/A,3,1,2/B,3,2,1", {}, ["age > size > height", "size > age > height"]),
+        ("price,name/name,price/name,price", {}, ["price > name", "name > price", "name > price"]),
         ("voter,a,b,c/A,2,,1", {"unranked": "abstain"}, ["c > a"]),
         ("voter,1st,2nd/A,x,X/B,X,x", {}, ["x > X", "X > x"]),
         ("a,project,c/1,2,3/3,1,2", {}, ["a > project > c", "project > c > a"]),
@@ -103,6 +124,8 @@ def test_a_frame_s_index_may_name_the_alternatives():
         ("element,A,B/bat,0,0/crow,1,0/hawk,1,", None),
         ("run,element,cluster/A,bat,0/A,crow,1/A,hawk,1/B,bat,x/B,crow,x", ANIMALS),
         ("voter,item,group/A,bat,0/A,crow,1/A,hawk,1/B,bat,x/B,crow,x", None),
+        ("A,B,element/air,x,bat/sky,x,crow/sky.,,hawk", None),
+        ("partition/bat | crow hawk/bat crow", None),
         ("voter,partition/A,bat | crow hawk/B,bat crow", None),
         ('"same(bat, crow)","same(hawk, bat)","same(crow, hawk)"/no,no,yes/yes,,', ANIMALS),
     ],
@@ -119,6 +142,7 @@ def test_every_layout_gives_the_same_partitions(read, table, agenda):
         "Liable,Voter,VALID,breach,comments/Yes,A,TRUE,y,fine/-,B,1.0,,",
         ",valid,breach,liable/0,1,1,1/1,1,,",
         "member,valid,breach,liable/Ann,yes,yes,yes/Bo,yes,,",
+        "valid,breach,liable,court,id/1,1,1,North,7/1,,,South,8",
         "voter,ballot/A,111/B,1--",
         "issue,A,B/liable,1,/valid,1,1/breach,1,",
     ],
@@ -134,7 +158,11 @@ def test_an_issue_may_be_called_like_a_column_of_ours(read):
 
 def test_judgments_without_an_agenda_are_on_free_issues(read):
     profile = read("name,new park,p & q/Ann,yes,no/Bo,no,no")
-    assert (profile.agenda.issues, profile.voters, profile.judgments) == (("new park", "p & q"), ["Ann", "Bo"], ["10", "00"])
+    assert (profile.agenda.issues, profile.voters, profile.judgments) == (
+        ("new park", "p & q"),
+        ["Ann", "Bo"],
+        ["10", "00"],
+    )
 
 
 @pytest.mark.parametrize(
@@ -155,6 +183,17 @@ def test_judgments_without_an_agenda_are_on_free_issues(read):
         ("voter,Rank_1,Rank_2/A,2,1", None, "--cells ranks or --cells names"),
         ("voter,price,weight,size/A,1,2,3/B,3,1,2", None, "'weight' would be the voters' weights"),
         ("n,a,b,c/12,1,2,3/7,3,1,2/9,2,1,3", None, "'n' does not fit among the ranks"),
+        ("voter,a,age,b,c/A,1,34,2,3/B,2,51,1,3", None, "'age' does not fit among the ranks"),
+        ("voter,wieght,a,b,c/A,2,1,2,3/B,1,2,1,3", None, "'wieght' fits no ballot. Did you mean 'weight'"),
+        ("voter,wieght,1st,2nd/A,2,a,b/B,1,b,a", None, "Did you mean 'weight'"),
+        ("voter,item,rank,wieght/A,x,1,2/A,y,2,2", None, "Did you mean 'weight'"),
+        ("voter,a,b,c/A,87,92,55/B,70,65,90", None, "do not look like ranks. Give --cells scores"),
+        ("item,A,B/fig,0.71,0.2/kiwi,0.65,0.9", FRUIT, "do not look like ranks"),
+        ("voter,a,b,c/A,1,2,0/B,1,2,3", None, "a 0 may be the best rank"),
+        ('voter,a,b/A,"1,200",950', None, "row 2, column 'a': the comma in '1,200' may mark"),
+        ("fig kiwi lime/kiwi fig lime", None, "it has only one column"),
+        ("city,road,inn/Oslo,Storgata,Elg/Bonn,Ringweg,Post", None, "hardly rankings"),
+        ("ranking/a > b/b >= a", None, "row 3, column 'ranking': .* is no ranking"),
         ("voters,a,b/5,1,2/3,2,1", None, "may name voters or count them"),
         ("voter,a,,c/A,1,2,3", None, "column 3 has no name"),
         ("voter,a,a/A,1,2", None, "'a' is listed twice"),

@@ -26,7 +26,19 @@ FILES = {
     "long.csv": "voter,item,rank,weight\nAnn,a,1,2\nAnn,b,2,2\nBo,b,1,1\n",
     "written.csv": 'voter,ranking\nAnn,a > b\nBo,"b = c > a"\n',
 }
-SPLINTERS = [*"\n\n,,;:.\"'(){}[]-=>|&~#%\\ \t01", "9" * 30, "1e999", "..", "nan", "é", "²", "٣", "voter", "total", "rank"]
+SPLINTERS = [
+    *"\n\n,,;:.\"'(){}[]-=>|&~#%\\ \t01",
+    "9" * 30,
+    "1e999",
+    "..",
+    "nan",
+    "é",
+    "²",
+    "٣",
+    "voter",
+    "total",
+    "rank",
+]
 
 
 def damaged(text, chance):
@@ -53,18 +65,18 @@ def outcomes(attempt, text, runs):
 
 
 @pytest.mark.parametrize("name", FILES)
-def test_damaged_files(name, runs=80):
+def test_damaged_files(name):
     def attempt(text):
         with supplying({name: text.encode()}):
             profile = load(name)
         assert repr(aggregate(profile, "majority") if len(profile) else profile)
 
     attempt(FILES[name])
-    assert set(outcomes(attempt, FILES[name], runs)) == {True, False}
+    assert set(outcomes(attempt, FILES[name], runs=80)) == {True, False}
 
 
-def test_damaged_formulas(runs=2000):
+def test_damaged_formulas():
     def attempt(text):
         assert str(parse(written := str(parse(text)))) == written
 
-    assert set(outcomes(attempt, '~(a & "b c") -> 2*p(x, 1) - 0.5*(a | b) <= 1 iff not true', runs)) == {True, False}
+    assert set(outcomes(attempt, '~(a & "b c") -> 2*p(x, 1) - 0.5*(a | b) <= 1 iff not true', 2000)) == {True, False}

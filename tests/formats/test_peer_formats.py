@@ -105,7 +105,9 @@ def test_dimacs_clauses_may_span_lines(read):
 def test_the_peers_files_convert_without_loss(shared, tmp_path):
     for path in sorted((shared / "aggregation" / "files").glob("[ds]*")):
         convert(profile := load(path), tmp_path / "out.toml")
-        assert aggregate(load(tmp_path / "out.toml")).to_dict() | {"notes": 0} == aggregate(profile).to_dict() | {"notes": 0}
+        assert aggregate(load(tmp_path / "out.toml")).to_dict() | {"notes": 0} == aggregate(profile).to_dict() | {
+            "notes": 0
+        }
 
 
 @pytest.mark.parametrize(
@@ -138,7 +140,7 @@ def test_the_peers_files_convert_without_loss(shared, tmp_path):
         (".cnf", "p cnf 2 1\n1 3 0", "line 2: the header has 2 variables, so no 3"),
         (".cnf", "p cnf 2 1\n1 0\np cnf 3 1", "line 3: expected a clause"),
         (".cnf", "p wcnf 2 1 9\n9 1 0", "line 1: expected p cnf"),
-        (".sco", "", "the extension '.sco' is not known. Did you mean '.soc'"),
+        (".sco", "", "the extension '.sco' is not known. Choose from: .toml, .soc"),
     ],
 )
 def test_a_bad_file_gets_its_cause(read, extension, text, message):

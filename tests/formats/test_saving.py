@@ -74,7 +74,7 @@ def test_a_write_that_fails_leaves_the_old_file(tmp_path):
     assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "old")
 
 
-@pytest.mark.parametrize(("name", "message"), [("out.cvs", "Did you mean '.csv'"), ("gone/out.csv", "no such folder")])
+@pytest.mark.parametrize(("name", "message"), [("out.cvs", "Choose from: .csv"), ("gone/out.csv", "no such folder")])
 def test_a_bad_output_gets_its_cause(name, message, tmp_path):
     with pytest.raises(InputError, match=message):
         save(RESULT, tmp_path / name)

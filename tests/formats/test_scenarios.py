@@ -13,7 +13,10 @@ from ja_solver.formats.loading import named_files
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "scenario-1.toml"
 EXAMPLES = Path(__file__).parents[2] / "examples"
-SOURCES = [VERSION_1, *(EXAMPLES / name for name in ("doctrinal.toml", "budget.toml", "venues.toml", "clusters.toml", "rankings.csv"))]
+SOURCES = [
+    VERSION_1,
+    *(EXAMPLES / name for name in ("doctrinal.toml", "budget.toml", "venues.toml", "clusters.toml", "rankings.csv")),
+]
 each_source = pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.name)
 
 
@@ -119,7 +122,7 @@ def test_supplied_files_stand_in_for_the_disk():
         ('version = 2\nissues = ["p"]', "format version 2"),
         ('issues = ["p"]\nconstraint = []', "unknown key 'constraint'. Did you mean 'constraints'"),
         ('issues = ["p"]\nalternatives = ["a"]', "exactly one of the keys"),
-        ('issues = ["p"]\n[ballots]\nJudge 1 = "1"', "line 3.* any name with spaces, in \"quotes\": 'Judge 1"),
+        ('issues = ["p"]\n[ballots]\nJudge 1 = "1"', 'line 3.* any name with spaces, in "quotes": \'Judge 1'),
         ('issues = ["p"]\n[ballots]\na = "1"\na = "0"\n', "Each name may occur once"),
         ("issues = [“p”]", "typographic"),
         ('issues = ["p"]\n[ballots]\na = "1"\nconstraints = ["p"]', r"constraints stands inside \[ballots\]"),

@@ -10,7 +10,7 @@ import pytest
 import xlsxwriter
 
 from ja_solver import InputError
-from ja_solver.formats import grids
+from ja_solver.formats import delimited
 from ja_solver.formats.tables import read_table
 
 CLEAN = "item,size,label\nCafé Zoë,1,007\nMüller,2,\nGarçon,4,NA\n"
@@ -28,6 +28,11 @@ SAVED = {
     "group names": "About,Measures,Coding\nITEM,Size,label" + CLEAN[15:],
     "units": CLEAN.replace("label\n", "label\n,(cm),-\n"),
     "totals": CLEAN + "Total,7,\nAverage,2.3,\n",
+    "footnotes": CLEAN + "\nSource: our survey\n* measured twice\n",
+    "joined files": CLEAN.replace("Garçon", "item,size,label\nGarçon"),
+    "comments": "# exported by R, version 4, today\n" + CLEAN,
+    "space before a quote": CLEAN.replace(",NA", ', "NA"'),
+    "stray separators": CLEAN.replace("NA", "NA,,"),
     "decomposed accents": CLEAN.replace("é", "e\u0301"),
     "markdown": "```\n" + CLEAN.replace("label\n", "label\n---,--:,---\n").replace(",", " | ") + "```\n",
 }
@@ -50,7 +55,7 @@ def cells(sheet):
 @pytest.mark.parametrize("form", SAVED)
 def test_a_table_as_people_save_it(read, form, large, monkeypatch):
     if large:
-        monkeypatch.setattr(grids, "TYPED_BY_HAND", len(SAVED[form]) // 10 * 7)
+        monkeypatch.setattr(delimited, "SMALL", len(SAVED[form]) // 10 * 7)
     assert cells(read(SAVED[form])) == CELLS
 
 
@@ -60,11 +65,35 @@ def test_any_usual_encoding_packed_or_not(read, encoding):
     assert cells(read(data)) == cells(read(gzip.compress(data), "table.CSV.gz")) == CELLS
 
 
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        *(("cp1252", name) for name in ("Håkon", "naïve", "£5", "Müller")),
+        ("cp1250", "Łódź, Wałęsa"),
+        ("cp1250", "Dvořák, Němec, Růžička"),
+        ("cp1251", "Иван"),
+    ],
+)
+def test_a_few_accents_tell_the_code_page(read, encoding, names):
+    assert read(f"item\tlabel\n{names}\t1\n".encode(encoding)).text(0).to_list() == [names]
+
+
+@pytest.mark.parametrize("small", [10, 10**6])
+def test_the_size_of_a_file_changes_neither_its_cells_nor_its_errors(read, small, monkeypatch):
+    monkeypatch.setattr(delimited, "SMALL", small)
+    assert read('item,label\n5" nail,a\nbolt,b\n6" nail,c\n').text(0).to_list() == ['5" nail', "bolt", '6" nail']
+    with pytest.raises(InputError, match="row 3 has more cells than the header"):
+        read("item,label\na,1\nb,2,5\n")
+
+
 def test_what_is_skipped_is_said(read):
     assert read(SAVED["export details"]).notes == ("The header is row 4; the rows above it are skipped.",)
     assert read(SAVED["totals"]).notes[0] == "Row 5, 'Total', sums up the others, and is skipped."
     company = read(CLEAN + "Total,3,\n")
-    assert (len(company), company.notes) == (4, ("Row 5, 'Total', is read as data: it does not sum up the rows above.",))
+    assert (len(company), company.notes) == (
+        4,
+        ("Row 5, 'Total', is read as data: it does not sum up the rows above.",),
+    )
 
 
 @pytest.mark.parametrize(
@@ -87,14 +116,25 @@ def test_the_expected_sheet_of_a_workbook(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
         book.add_worksheet("Read me").write_row(0, 0, ["About", "this"])
         sheet = book.add_worksheet("Data")
-        for at, (title, column) in enumerate(zip(["Item", "size", "label"], [CELLS[0], [1, 2.0, 4], CELLS[2]], strict=True)):
+        for at, (title, column) in enumerate(
+            zip(["Item", "size", "label"], [CELLS[0], [1, 2.0, 4], CELLS[2]], strict=True)
+        ):
             sheet.write_column(2, at + 1, [title, *column])
     sheet = read_table(tmp_path / "book.xlsx", ["item"])
     assert (cells(sheet), sheet.where(0, 1)) == (CELLS, "row 4, column 'size'")
     assert sheet.notes == ("Read the sheet 'Data', of Read me, Data.",)
 
 
-@pytest.mark.parametrize("make", [dict, pd.DataFrame, pl.DataFrame, lambda c: pd.DataFrame(c).set_index("item"), lambda c: list(zip(*c.values(), strict=True))])
+@pytest.mark.parametrize(
+    "make",
+    [
+        dict,
+        pd.DataFrame,
+        pl.DataFrame,
+        lambda c: pd.DataFrame(c).set_index("item"),
+        lambda c: list(zip(*c.values(), strict=True)),
+    ],
+)
 def test_frames_keep_their_types(make):
     sheet = read_table(make({"item": [" a", "b", ""], "size": [1.5, np.nan, np.nan]}), ["item", "size"])
     assert [column.to_list() for column in sheet.columns] == [["a", "b"], [1.5, None]]

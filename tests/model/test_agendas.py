@@ -45,7 +45,7 @@ def test_cnf_helpers_keep_clear_of_the_issues_names():
         Agenda(["p", '"q r"', "p | h"], ["g -> p"], ballot_constraints="p", helpers=["g"], premises=['"q r"']),
         Agenda({"one": "p & q", "q": "q"}, quotas={"one": "2/3:all"}, costs=[1, "1/3"], budget=1),
         Agenda.ranking(["a b", 7, "c"], ['above(7, "a b")']),
-        Agenda.partition("a b c".split(), outcome_constraints=["same(c, a)"]),
+        Agenda.partition(["a", "b", "c"], outcome_constraints=["same(c, a)"]),
     ],
 )
 def test_an_agenda_survives_its_keys_and_pickling(agenda):

@@ -82,7 +82,14 @@ def test_a_tally_counts_each_voter_s_judgments(kind, size, labels, heaviest):
 
 
 @pytest.mark.parametrize(
-    "weights", [[0.1, 2], ["10%", "2"], [Decimal("0.1"), Fraction(2)], np.array([0.1, 2], np.float32), {"Voter 1": ".1", "voter 2": 2}]
+    "weights",
+    [
+        [0.1, 2],
+        ["10%", "2"],
+        [Decimal("0.1"), Fraction(2)],
+        np.array([0.1, 2], np.float32),
+        {"Voter 1": ".1", "voter 2": 2},
+    ],
 )
 def test_weights_are_read_as_written(weights):
     assert Profile(DOCTRINAL, ["111", "000"], weights).weights == [Fraction(1, 10), 2]
@@ -95,7 +102,11 @@ def test_a_number_is_spelt_exactly(number):
 
 def test_dropped_ballots_take_their_names_and_weights_along():
     profile = Profile(DOCTRINAL, {"Ann": "110", "Bo": "1-1", "Cy": "-01"}, [1, 2, 3], drop_invalid=True)
-    assert (profile.voters, profile.weights, [ballot.voter for ballot in profile.dropped]) == (["Bo"], [2], ["Ann", "Cy"])
+    assert (profile.voters, profile.weights, [ballot.voter for ballot in profile.dropped]) == (
+        ["Bo"],
+        [2],
+        ["Ann", "Cy"],
+    )
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,8 @@ import numpy as np
 
 from ja_solver.errors import InputError
 from ja_solver.formats.ballot_tables import judgments, labels
-from ja_solver.formats.ballot_tables.columns import HEADINGS, Columns
+from ja_solver.formats.ballot_tables.columns import HEADINGS, Columns, Long
+from ja_solver.formats.ballot_tables.extras import set_aside
 from ja_solver.formats.ballot_tables.wide import orient
 from ja_solver.formats.draft import Draft, Layout
 from ja_solver.formats.tables import read_table
@@ -24,16 +25,18 @@ def read_ballots(source: Any, agenda: Agenda | None, layout: Layout) -> Draft:
     # Alternatives may fill any row, so only the issues' names tell where the header is.
     issues = () if agenda is None or isinstance(agenda, PairAgenda) else agenda.issues[:_MOST_EXPECTED]
     columns = Columns.of(read_table(source, [*HEADINGS, *issues]), agenda)
-    draft = _read(columns, agenda, layout)
+    long = columns.long() if agenda is None or isinstance(agenda, PairAgenda) else None
+    columns = long.columns if long else set_aside(columns, agenda, layout)
+    draft = _read(columns, long, agenda, layout)
     return replace(draft, notes=(*columns.notes, *draft.notes))
 
 
-def _read(columns: Columns, agenda: Agenda | None, layout: Layout) -> Draft:
+def _read(columns: Columns, long: Long | None, agenda: Agenda | None, layout: Layout) -> Draft:
     if agenda is not None and not isinstance(agenda, PairAgenda):
         return judgments.read(columns, agenda, layout)
     if not len(columns.sheet) and not labels.are_written(columns, agenda):
         raise InputError("there are no ballots below its header.")
-    if (long := columns.long()) is not None:
+    if long is not None:
         return labels.read_long(long, agenda, layout)
     if layout.cells is None and judgments.fill(columns, agenda):
         return judgments.read(columns, agenda, layout)

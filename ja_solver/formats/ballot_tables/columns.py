@@ -1,16 +1,18 @@
 """Which columns of a table of ballots are what, as far as their headings tell."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from typing import NamedTuple
 
 import polars as pl
 
-from ja_solver.errors import InputError, excerpt, listing
+from ja_solver.errors import InputError, listing
 from ja_solver.exact import Scaled
 from ja_solver.formats.tables import Sheet, heading
 from ja_solver.model import Agenda, PairAgenda
 from ja_solver.model.judgments import are_answers
-from ja_solver.model.names import Names
 
 VOTER = ("voter", "voters", "voter id", "judge", "agent", "respondent", "participant", "reviewer", "expert", "ranker")
 WEIGHT = ("weight", "weights", "count", "votes", "frequency")
@@ -22,7 +24,10 @@ WRITTEN = ("ballot", "ranking", "order", "preference", "preferences", "vote", "p
 NAMELESS = ("", "id", "name", "#", "no.", "outcome", "unnamed:0")
 # What the third column of a long table holds, by its heading.
 _VALUES = {"ranks": (*RANK, "ranking"), "scores": ("score", "rating", "points"), "groups": ("group", "cluster")}
-_REMARKS = {"remark", "remarks", "note", "notes", "comment", "comments", "timestamp", "email", "emailaddress"}
+_REMARKS = re.compile(r"(remark|note|comment)s?|timestamp|email(address)?|(start|completion|lastmodified)time")
+# Forms head each column of a grid with the question, and then its own name in brackets.
+_IN_A_GRID = re.compile(r"(.*)\[(.+)\]", re.DOTALL)
+_SAMPLE_ROWS = 200
 HEADINGS = (*VOTER, *WEIGHT, *ALTERNATIVE, *ELEMENT, *RANK, *WRITTEN, *_VALUES["groups"])
 
 
@@ -43,29 +48,32 @@ class Columns:
     voter: int | None
     weight: int | None
     others: list[int]
-    notes: tuple[str, ...]
+    skipped: tuple[int, ...]
 
     @classmethod
     def of(cls, sheet: Sheet, agenda: Agenda | None) -> "Columns":
         """A column that the agenda names is one of the others, even if it is called `weight`."""
-        own = (
-            agenda.names if isinstance(agenda, PairAgenda) else Names("issue", () if agenda is None else agenda.issues)
-        )
-        voter, weight = (sheet.find(*(name for name in role if own.find(name) is None)) for role in (VOTER, WEIGHT))
+        sheet = _without_question(sheet, agenda)
+        voter, weight = (sheet.find(*(name for name in role if not is_in(agenda, name))) for role in (VOTER, WEIGHT))
         if voter is not None and weight is None and heading(sheet.header[voter]) == "voters":
             numbers = sheet.floats(voter)
             if len(sheet) and not numbers.has_nulls() and not (numbers.diff() == 1).all():
                 raise InputError("the column 'voters' may name voters or count them. Head it voter or count.")
         others, remarks = [], []
         for column, title in enumerate(sheet.header):
-            if heading(title) in _REMARKS and own.find(title) is None and _is_prose(sheet, column, agenda):
-                remarks.append(excerpt(title))
+            if _REMARKS.fullmatch(heading(title)) and not is_in(agenda, title) and _is_prose(sheet, column, agenda):
+                remarks.append(column)
             elif column not in (voter, weight):
                 others.append(column)
         if not others:
             raise InputError("there are no ballots in it.")
-        notes = [f"Skipped the column{'s' * (len(remarks) > 1)} {listing(remarks)}."] if remarks else []
-        return cls(sheet, voter, weight, others, (*sheet.notes, *notes))
+        return cls(sheet, voter, weight, others, tuple(remarks))
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was left out of the table."""
+        names = [self.sheet.column_name(column).removeprefix("column ") for column in sorted(self.skipped)]
+        return (*self.sheet.notes, *[f"Skipped the column{'s' * (len(names) > 1)} {listing(names)}."] * bool(names))
 
     @property
     def titles(self) -> list[str]:
@@ -76,6 +84,24 @@ class Columns:
         """The other column that has one of these headings."""
         column = self.sheet.find(*names)
         return column if column in self.others else None
+
+    def sample(self, column: int) -> list[str]:
+        """The filled cells among a column's first."""
+        return self.sheet.text(column).head(_SAMPLE_ROWS).drop_nulls().to_list()
+
+    def skipping(self, columns: Sequence[int]) -> "Columns":
+        """These columns, once some of the others have turned out to hold no ballots."""
+        for column in columns:
+            self.refuse_misspelt_weight(column)
+        others = [other for other in self.others if other not in columns]
+        return replace(self, others=others, skipped=(*self.skipped, *columns))
+
+    def refuse_misspelt_weight(self, column: int) -> None:
+        """Refuse a column of numbers that is headed nearly like the weights, since they must not get lost."""
+        near = get_close_matches(heading(self.sheet.header[column])[:20], WEIGHT, n=1, cutoff=0.8)
+        if near and self.weight is None and not self.sheet.floats(column).is_null().all():
+            name = self.sheet.column_name(column)
+            raise InputError(f"the {name} fits no ballot. Did you mean {near[0]!r}? To have it skipped, head it notes.")
 
     def with_voter(self, column: int) -> "Columns":
         """These columns, once one of the others has turned out to name the voters."""
@@ -103,14 +129,35 @@ class Columns:
             if (value := self.headed(*names)) is not None:
                 rest = [column for column in self.others if column not in (alternative, value)]
                 if self.voter is not None:
-                    return Long(self, alternative, value, cells)
-                if len(rest) == 1:
-                    return Long(self.with_voter(rest[0]), alternative, value, cells)
+                    return Long(self.skipping(rest), alternative, value, cells)
+                named = rest if len(rest) == 1 else [at for at in rest if heading(self.sheet.header[at]) == "name"]
+                if len(named) == 1:
+                    return self.with_voter(named[0]).long()
         return None
+
+
+def is_in(agenda: Agenda | None, name: str) -> bool:
+    """Whether the agenda has an issue, an alternative or an element of this name."""
+    if agenda is None:
+        return False
+    return (agenda.names.find(name) if isinstance(agenda, PairAgenda) else agenda.find(name)) is not None
+
+
+def _without_question(sheet: Sheet, agenda: Agenda | None) -> Sheet:
+    """The sheet with `fig` for each heading like `Rank the fruit [fig]`, if those share their question."""
+    found = [_IN_A_GRID.fullmatch(title) for title in sheet.header]
+    questions = [parts[1] for parts in found if parts]
+    if len(questions) < 2 or len(set(questions)) > 1 or not questions[0].endswith(" "):
+        return sheet
+    if any(is_in(agenda, parts[0]) for parts in found if parts):
+        return sheet
+    return replace(
+        sheet, header=[parts[2] if parts else title for parts, title in zip(found, sheet.header, strict=True)]
+    )
 
 
 def _is_prose(sheet: Sheet, column: int, agenda: Agenda | None) -> bool:
     """Whether a column of remarks cannot be an issue or an alternative that happens to be called so."""
-    cells = sheet.text(column).drop_nulls().head(200)
+    cells = sheet.text(column).drop_nulls().head(_SAMPLE_ROWS)
     numbers = not cells.cast(pl.Float64, strict=False).has_nulls()
     return agenda is not None or cells.is_empty() or not (numbers or are_answers(cells.to_list()))

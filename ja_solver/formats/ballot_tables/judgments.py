@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ja_solver.errors import InputError, excerpt, listing, located, suggestion, within_limit
-from ja_solver.formats.ballot_tables.columns import ALTERNATIVE, ELEMENT, NAMELESS, WRITTEN, Columns
+from ja_solver.formats.ballot_tables.columns import ALTERNATIVE, ELEMENT, NAMELESS, WRITTEN, Columns, is_in
 from ja_solver.formats.draft import Draft, Layout
 from ja_solver.formats.tables import Sheet, heading
 from ja_solver.model import Agenda, Judgments, PairAgenda
@@ -16,7 +16,6 @@ from ja_solver.model.names import Names
 from ja_solver.solve import Signs
 from ja_solver.solve.rows import Indices
 
-_SAMPLE_ROWS = 200
 _SAMPLE_COLUMNS = 50
 
 
@@ -25,7 +24,11 @@ def fill(columns: Columns, agenda: PairAgenda | None) -> bool:
     sheet, judged = columns.sheet, columns.others[1:] or columns.others
     if agenda is not None:
         return agenda.find(sheet.header[judged[0]]) is not None
-    cells = [] if heading(columns.titles[0]) in ELEMENT else _sample(sheet, judged)
+    cells = (
+        []
+        if heading(columns.titles[0]) in ELEMENT
+        else [cell for column in judged[:_SAMPLE_COLUMNS] for cell in columns.sample(column)]
+    )
     worded = sum(cell[0].isalpha() and sign_of(cell) in (1, -1) for cell in cells)
     return 2 * worded > len(cells) or ({1, -1} <= (signs := set(map(sign_of, cells))) and UNREADABLE not in signs)
 
@@ -38,7 +41,7 @@ def read(columns: Columns, agenda: Agenda | None, layout: Layout) -> Draft:
             raise InputError("with a column for each voter, the first column must name the issues, and no other.")
         issues = list(map(str, sheet.filled(first)))
         return _drafted(_signs(sheet, columns.others[1:]).T, issues, agenda, None, columns.titles[1:])
-    if columns.voter is None and columns.others[1:] and _names_voters(sheet, first, agenda):
+    if columns.voter is None and columns.others[1:] and _names_voters(columns, agenda):
         columns = columns.with_voter(first)
     titles = columns.titles
     if agenda is not None and len(titles) == 1 and heading(titles[0]) in WRITTEN and agenda.find(titles[0]) is None:
@@ -74,14 +77,17 @@ def _drafted(signs: Signs, issues: list[str], agenda: Agenda | None, weights: An
         return Draft(Agenda(Names("issue", issues)), Judgments(signs.T), weights, voters, notes)
     literals = _literals(issues, agenda)
     within_limit(signs.shape[1] * len(agenda), MAX_CELLS, "judgments")
-    matrix = np.zeros((len(agenda), signs.shape[1]), np.int8)
-    matrix[np.abs(literals) - 1] = signs * np.sign(literals).astype(np.int8)[:, None]
+    matrix = signs
+    if not np.array_equal(literals, np.arange(1, len(agenda) + 1)):
+        matrix = np.zeros((len(agenda), signs.shape[1]), np.int8)
+        signs[literals < 0] *= -1
+        matrix[np.abs(literals) - 1] = signs
     return Draft(agenda, Judgments(matrix.T), weights, voters)
 
 
 def _names_issues(columns: Columns, agenda: Agenda | None) -> bool:
     """Whether the first column lists the issues, so that the voters are the other columns."""
-    title, cells = columns.titles[0], _sample(columns.sheet, columns.others[:1])
+    title, cells = columns.titles[0], columns.sample(columns.others[0])
     if columns.voter is not None or are_answers(cells):
         return False
     if agenda is None:
@@ -89,15 +95,10 @@ def _names_issues(columns: Columns, agenda: Agenda | None) -> bool:
     return not any(map(agenda.find, columns.titles[:2])) and all(map(agenda.find, cells[:2]))
 
 
-def _sample(sheet: Sheet, columns: list[int]) -> list[str]:
-    heads = (sheet.text(column).head(_SAMPLE_ROWS) for column in columns[:_SAMPLE_COLUMNS])
-    return [cell for head in heads for cell in head.to_list() if cell]
-
-
-def _names_voters(sheet: Sheet, column: int, agenda: Agenda | None) -> bool:
+def _names_voters(columns: Columns, agenda: Agenda | None) -> bool:
     """Whether the first column names the voters, under a heading that does not say so."""
-    title, cells = sheet.header[column], _sample(sheet, [column])
-    if agenda is not None and agenda.find(title) is not None:
+    title, cells = columns.titles[0], columns.sample(columns.others[0])
+    if is_in(agenda, title):
         return False
     # Numbers under an unknown heading could be weights.
     named = 2 * sum(sign_of(cell) == UNREADABLE and any(map(str.isalpha, cell)) for cell in cells) > len(cells)

@@ -6,14 +6,16 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from ja_solver.errors import InputError, excerpt, located, within_limit
 from ja_solver.exact import Scaled
-from ja_solver.formats.ballot_tables.cells import Block, is_gap
-from ja_solver.formats.ballot_tables.columns import WRITTEN, Columns, Long
+from ja_solver.formats.ballot_tables.cells import Block, is_gap, place_of
+from ja_solver.formats.ballot_tables.columns import WRITTEN, Columns, Long, is_in
 from ja_solver.formats.ballot_tables.spellings import doubts, unify
-from ja_solver.formats.ballot_tables.wide import Wide, place_of
+from ja_solver.formats.ballot_tables.wide import Wide
+from ja_solver.formats.cleaning import encoded
 from ja_solver.formats.draft import Draft, Layout
 from ja_solver.formats.tables import heading
 from ja_solver.model import PairAgenda, PartitionAgenda, RankingAgenda
@@ -52,26 +54,31 @@ def read_wide(table: Wide, agenda: PairAgenda | None) -> Draft:
 
 
 def _mentions_by_place(table: Wide, agenda: PairAgenda | None) -> _Mentions:
-    block, names = table.block, dict[str, int]()
+    block = table.block
     places: list[Any] = list(map(place_of, table.titles))
     places = list(range(len(places))) if None in places else places
     # Met voter by voter, the names come in the same order whichever way the table is laid out.
-    flat, tied = block.codes.ravel(), [list[int]() for _ in block.texts]
-    for code in flat[np.sort(np.unique(flat, return_index=True)[1])].tolist():
-        tied[code] = [names.setdefault(name, len(names)) for name in _tied_names(block.texts[code], agenda)]
-    sizes = np.array(list(map(len, tied)))
-    cells = np.repeat(np.arange(flat.size), sizes[flat])
-    entries = offsets(sizes)[flat[cells]] + np.arange(len(cells)) - offsets(sizes[flat])[cells]
-    codes = np.array([code for own in tied for code in own], np.int64)[entries]
+    names, cells, codes = _untied(block.texts, block.codes.ravel(), agenda)
     voters, columns = np.divmod(cells, len(places))
-    return _Mentions(
-        list(names), voters, codes, np.array(places)[columns], lambda at: block.where(voters[at], columns[at])
-    )
+    return _Mentions(names, voters, codes, np.array(places)[columns], lambda at: block.where(voters[at], columns[at]))
+
+
+def _untied(texts: list[str | None], cells: Indices, agenda: PairAgenda | None) -> tuple[list[str], Indices, Indices]:
+    """The names in cells that each have one of the texts; and for every mention of one, its cell and its name."""
+    firsts = np.full(len(texts), len(cells))
+    firsts[cells[::-1]] = np.arange(len(cells))[::-1]
+    names, tied = dict[str, int](), [list[int]() for _ in texts]
+    for text in cells[np.sort(firsts[firsts < len(cells)])].tolist():
+        tied[text] = [names.setdefault(name, len(names)) for name in _tied_names(texts[text], agenda)]
+    sizes = np.array(list(map(len, tied)))
+    mentions = np.repeat(np.arange(len(cells)), counts := sizes[cells])
+    entries = (offsets(sizes)[cells] - offsets(counts)[:-1])[mentions] + np.arange(len(mentions))
+    return list(names), mentions, np.array([code for own in tied for code in own], np.int64)[entries]
 
 
 def _tied_names(text: str | None, agenda: PairAgenda | None) -> list[str]:
     """The names in a cell such as `apple` or `apple = lemon`."""
-    if text is not None and agenda is not None and agenda.names.find(text) is not None:
+    if text is not None and is_in(agenda, text):
         return [text]
     return [] if text is None or is_gap(text) else list(filter(None, map(str.strip, text.split("="))))
 
@@ -107,9 +114,9 @@ def are_written(columns: Columns, agenda: PairAgenda | None) -> bool:
     if len(columns.others) > 1 + (columns.voter is None):
         return False
     title, cells = columns.titles[-1], columns.sheet.text(columns.others[-1]).head(1000)
-    if agenda is not None and agenda.names.find(title) is not None:
+    if is_in(agenda, title):
         return False
-    signed = cells.str.contains(r"\|" if isinstance(agenda, PartitionAgenda) else "[>≻]")
+    signed = cells.str.contains(r"\|" if isinstance(agenda, PartitionAgenda) else "[>≻;]")
     return heading(title) in WRITTEN or 2 * signed.sum() > len(cells) or ">" in title
 
 
@@ -120,38 +127,50 @@ def read_written(columns: Columns, agenda: PairAgenda | None) -> Draft:
         columns = replace(columns, sheet=columns.sheet.headless())
     is_partition = isinstance(agenda, PartitionAgenda) or heading(columns.titles[0]) == "partition"
     block, kind = Block.of(columns.sheet, columns.others), _kind("groups" if is_partition else "names", agenda)
-    kinds, names, entries = block.codes[:, 0], dict[str, int](), []
-    split = _splitter(block.texts, kind, agenda)
+    kinds = block.codes[:, 0]
 
     def where(ballot: int) -> str:
         return block.where(int((kinds == ballot).argmax()), 0)
 
-    for ballot, text in enumerate(block.texts):
+    texts = pl.Series([None if is_gap(text) else text for text in block.texts], dtype=pl.String)
+    separator = "" if is_partition else _separator(texts.drop_nulls(), agenda)
+    mentions = _split_at(texts, separator, agenda, where) if separator else _parsed(texts, kind, where)
+    draft = _assemble(mentions, len(texts), agenda, kind)
+    return replace(draft, ballots=draft.ballots.take(kinds), weights=columns.weights(), voters=columns.voters())
+
+
+def _separator(rankings: pl.Series, agenda: PairAgenda | None) -> str:
+    """What stands between the places, if splitting there is all that it takes. Forms export `a;b;c`."""
+    if rankings.str.contains("[>≻]").any():
+        if agenda is None and len(rankings) > 1 and rankings.str.contains("^[^>≻]+:[^>≻]+[>≻]").all():
+            raise InputError(f"{excerpt(rankings[0])} starts with a name or a count. Give that a column of its own.")
+        return "" if rankings.str.contains(r'["~≻]|(^|[>=])\s*([>=]|$)').any() else ">"
+    if all(is_in(agenda, text) for text in rankings):
+        return ""
+    separator = next((sign for sign in ";," if rankings.str.contains(sign).any()), "")
+    if not separator and agenda is None and (rankings.str.contains("[< ]") & ~rankings.str.contains("=")).any():
+        raise InputError(f"{excerpt(rankings[0])} is no ranking. Write it best first, like a > b = c.")
+    return separator
+
+
+def _split_at(texts: pl.Series, separator: str, agenda: PairAgenda | None, where: Callable[[int], str]) -> _Mentions:
+    places = texts.fill_null("").str.split(separator)
+    lengths = places.list.len().to_numpy()
+    names, cells, codes = _untied(*encoded(places.explode().str.strip_chars()), agenda)
+    ballots = np.repeat(np.arange(len(texts)), lengths)[cells]
+    return _Mentions(names, ballots, codes, cells, lambda at: where(ballots[at]))
+
+
+def _parsed(texts: pl.Series, kind: type[PairAgenda], where: Callable[[int], str]) -> _Mentions:
+    names, entries = dict[str, int](), []
+    for ballot, text in enumerate(texts):
         try:
-            groups = [] if text is None or is_gap(text) else split(text)
+            groups = kind.groups_in(text or "")
         except InputError as error:
             raise InputError(f"{where(ballot)}: {error}") from None
         entries += [(ballot, names.setdefault(name, len(names)), at) for at, own in enumerate(groups) for name in own]
     ballots, codes, values = np.array(entries, np.int64).reshape(-1, 3).T
-    mentions = _Mentions(list(names), ballots, codes, values, lambda at: where(ballots[at]))
-    draft = _assemble(mentions, len(block.texts), agenda, kind)
-    return replace(draft, ballots=draft.ballots.take(kinds), weights=columns.weights(), voters=columns.voters())
-
-
-def _splitter(
-    texts: list[str | None], kind: type[PairAgenda], agenda: PairAgenda | None
-) -> Callable[[str], list[list[Any]]]:
-    """How to read the ballots. Forms export a ranking as a list such as `a;b;c`."""
-    written = list(filter(None, texts))
-    whole = agenda is not None and all(agenda.names.find(text) is not None for text in written)
-    if kind is RankingAgenda and not whole and not any(re.search("[>≻]", text) for text in written):
-        if separator := next((sign for sign in ";," if any(sign in text for text in written)), ""):
-            return lambda text: [_tied_names(part.strip(), agenda) for part in text.split(separator)]
-        if agenda is None and any(re.search("[< ]", text) and "=" not in text for text in written):
-            raise InputError(f"{excerpt(written[0])} is no ranking. Write it best first, like a > b = c.")
-    if agenda is None and written[1:] and all(re.match("[^>≻]+:[^>≻]+[>≻]", text) for text in written):
-        raise InputError(f"{excerpt(written[0])} starts with a name or a count. Give that a column of its own.")
-    return kind.groups_in
+    return _Mentions(list(names), ballots, codes, values, lambda at: where(ballots[at]))
 
 
 def _kind(cells: str, agenda: PairAgenda | None) -> type[PairAgenda]:

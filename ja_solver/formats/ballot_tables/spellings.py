@@ -14,6 +14,11 @@ _MOST_DOUBTS = 5
 _MOST_COMPARISONS = 20_000
 
 
+def spelling(name: str) -> str:
+    """The name without its case, its spacing and a final stop."""
+    return loose(name).rstrip(".,;") or name
+
+
 def unify(names: Sequence[str], mentions: Indices, owners: Indices) -> tuple[list[str], Indices, list[str]]:
     """The distinct names, the position of each spelling among them, and a note on those that were merged.
 
@@ -21,7 +26,7 @@ def unify(names: Sequence[str], mentions: Indices, owners: Indices) -> tuple[lis
     under its commonest spelling, unless some owner uses two of them.
     """
     keys: dict[str, int] = {}
-    alike = np.array([keys.setdefault(loose(name).rstrip(".,;") or name, len(keys)) for name in names])
+    alike = np.array([keys.setdefault(spelling(name), len(keys)) for name in names])
     if len(keys) == len(names):
         return list(names), alike, []
     uses = np.unique(owners.astype(np.int64) * len(names) + mentions)

@@ -9,21 +9,18 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ja_solver.errors import InputError, excerpt
 from ja_solver.exact import Scaled
-from ja_solver.formats.ballot_tables.cells import Block, is_gap, number
-from ja_solver.formats.ballot_tables.columns import ALTERNATIVE, ELEMENT, NAMELESS, RANK, VOTER, Columns
+from ja_solver.formats.ballot_tables.cells import PLACE, Block, is_gap, number, place_of
+from ja_solver.formats.ballot_tables.columns import ALTERNATIVE, ELEMENT, NAMELESS, RANK, VOTER, Columns, is_in
+from ja_solver.formats.ballot_tables.ranks import look_like_rankings, rankedness, refuse_doubtful_columns, refuse_scores
 from ja_solver.formats.draft import Layout
 from ja_solver.formats.margins import is_summary, sums_up
 from ja_solver.formats.tables import Sheet, heading
 from ja_solver.model import PairAgenda, PartitionAgenda
 from ja_solver.model.names import loose
 
-_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
-_CHOICE = "(?:rank|place|choice|position|pref|preference|#)"
-_PLACE = re.compile(rf"{_CHOICE}?(?P<number>[0-9]{{1,6}}|{'|'.join(_ORDINALS)})(?P<ending>st|nd|rd|th|\.)?{_CHOICE}?")
 _VOTER = re.compile(rf"(?:{'|'.join(map(heading, VOTER))})#?(?:\d+|[a-z])")
 _SAMPLE = 200
 _MEANINGS = {
@@ -59,23 +56,20 @@ def orient(columns: Columns, agenda: PairAgenda | None, layout: Layout) -> Wide:
     if side is None and _first_is_side(block, cells, agenda):
         side, block = block.columns[0], block.without(0)
     block, notes = _without_totals(block) if cells in ("ranks", "scores") else (block, [])
+    if cells == "names" and agenda is None and not layout.cells:
+        _refuse_unrelated(block)
     sides = None if side is None else sheet.text(side).to_list()
     voters_in = layout.voters_in or hint.voters_in or _direction(block, sides, cells, agenda)
     notes.append(f"Read with a {voters_in[:-1]} for each voter, and {_MEANINGS[cells]}.")
+    if cells == "ranks" and not layout.cells:
+        if voters_in == "rows" and agenda is None:
+            refuse_doubtful_columns(block, columns)
+        refuse_scores(block if voters_in == "rows" else block.turned(), agenda)
     if voters_in == "columns":
         return _turned(columns, block, side, cells, tuple(notes))
-    if cells == "ranks" and not layout.cells and agenda is None:
-        _refuse_doubtful_columns(block, columns)
     if columns.weight is not None:
         notes.append(f"The {sheet.column_name(columns.weight)} has the voters' weights.")
     return Wide(block, cells, block.titles, sides, columns.weights(), tuple(notes))
-
-
-def place_of(title: object) -> int | None:
-    """The number in a heading such as `2`, `2nd`, `second choice` or `Rank 2`."""
-    if not (found := _PLACE.fullmatch(heading(title))):
-        return None
-    return int(found["number"]) if found["number"].isdigit() else _ORDINALS.index(found["number"]) + 1
 
 
 def _headed_side(columns: Columns) -> tuple[int | None, Layout]:
@@ -101,7 +95,7 @@ def _cells(block: Block, agenda: PairAgenda | None) -> str:
     """Whether the cells are ranks or names."""
     if block.share_of_numbers() <= 0.5:
         return "names"
-    places = [_PLACE.fullmatch(heading(title)) for title in block.titles]
+    places = [PLACE.fullmatch(heading(title)) for title in block.titles]
     if not all(places):
         return "ranks"
     if all(place and (place["ending"] or place["number"].isalpha()) for place in places):
@@ -131,6 +125,21 @@ def _has_no_header(block: Block) -> bool:
     return True
 
 
+def _refuse_unrelated(block: Block) -> None:
+    """Any table of words could pass for rankings, but voters who rank the same things have names in common."""
+    named = block.codes[~block.gaps]
+    if all(map(place_of, block.titles)) or min(block.codes.shape) < 2 <= len(block.columns):
+        return
+    if (
+        len(block.columns) == 1
+        and any(" " in text for text in filter(None, block.texts))
+        and not block.sheet.header[1:]
+    ):
+        raise InputError("it has only one column. Separate cells by commas, semicolons or tabs, or write a > b = c.")
+    if len(block.columns) > 1 and np.bincount(named, minlength=1).max() == 1:
+        raise InputError("no name occurs twice, so these are hardly rankings. If they are, give --cells names.")
+
+
 def _first_is_side(block: Block, cells: str, agenda: PairAgenda | None) -> bool:
     """Whether the first column names the rows, under a heading that does not say so."""
     if not block.columns[1:]:
@@ -140,7 +149,7 @@ def _first_is_side(block: Block, cells: str, agenda: PairAgenda | None) -> bool:
         shared = np.isin(block.codes[:, 0], block.codes[:, 1:]) & ~block.gaps[:, 0]
         apart = not shared.any() and (agenda is None or not _known(first, agenda))
         return apart and not place_of(title) and (len(set(first)) == len(first) or heading(title) in NAMELESS[1:])
-    if agenda is not None and agenda.names.find(title) is not None:
+    if is_in(agenda, title):
         return False
     if heading(title) in NAMELESS or (agenda is not None and _known(first, agenda)):
         return True
@@ -149,7 +158,7 @@ def _first_is_side(block: Block, cells: str, agenda: PairAgenda | None) -> bool:
         return cells != "groups" or agenda is not None
     values = block.values()
     counts_up = len(values) > 2 and bool((np.diff(values[:, 0]) == 1).all())
-    return counts_up and (agenda is not None or _rankedness(values[:, 1:]) > _rankedness(values))
+    return counts_up and (agenda is not None or rankedness(values[:, 1:]) > rankedness(values))
 
 
 def _numeric(cells: Sequence[str | None]) -> bool:
@@ -175,13 +184,13 @@ def _direction(block: Block, sides: Sequence[str | None] | None, cells: str, age
     above, beside = block.titles, (sides or [None])[:_SAMPLE]
     clues = [(_all_match(_VOTER, beside), _all_match(_VOTER, above))]
     if cells == "names":
-        clues += [(_all_match(_PLACE, above, digits=False), _all_match(_PLACE, beside, digits=False))]
+        clues += [(_all_match(PLACE, above, digits=False), _all_match(PLACE, beside, digits=False))]
         clues += [(_never_repeats(block), _never_repeats(block.turned()))]
-        clues += [(_all_match(_PLACE, above), _all_match(_PLACE, beside))]
+        clues += [(_all_match(PLACE, above), _all_match(PLACE, beside))]
     elif agenda is not None:
         clues.insert(0, (_known(above, agenda), _known(beside, agenda)))
     elif cells == "ranks":
-        clues += [(_look_like_rankings(values := block.values()), _look_like_rankings(values.T))]
+        clues += [(look_like_rankings(values := block.values()), look_like_rankings(values.T))]
     for rows, columns in clues:
         if rows != columns:
             return "rows" if rows else "columns"
@@ -199,45 +208,6 @@ def _never_repeats(block: Block) -> bool:
     """Whether no row has a name twice."""
     ordered = np.sort(np.where(block.gaps, -1, block.codes), axis=1)
     return not ((ordered[:, 1:] == ordered[:, :-1]) & (ordered[:, 1:] >= 0)).any()
-
-
-def _look_like_rankings(values: NDArray[np.float64]) -> bool:
-    """Whether most rows count up with few ties. Across many voters, one alternative's ranks count up with many."""
-    ordered = np.sort(values[:_SAMPLE], axis=1)
-    ties = (ordered[:, 1:] == ordered[:, :-1]).sum()
-    return _rankedness(values) >= 0.8 and bool(ties <= 0.3 * (~np.isnan(ordered)).sum())
-
-
-def _rankedness(values: NDArray[np.float64]) -> float:
-    """The share of rows that count up from 1 (or 0), with ties marked in one of the usual ways."""
-    ordered = np.sort(values[:_SAMPLE], axis=1)
-    ordered += ordered[:, :1] == 0
-    ranked = ~np.isnan(ordered)
-    fresh = np.diff(ordered, axis=1, prepend=-1) != 0
-    places = np.arange(1, ordered.shape[1] + 1)
-    skipping = ((ordered == places) | ~fresh | ~ranked).all(1)
-    dense = ((ordered == fresh.cumsum(1)) | ~ranked).all(1)
-    averaged = (np.nansum(ordered, 1) == (places * ranked).sum(1)) & (ordered % 1 == 0.5).any(1)
-    return float((skipping | dense | averaged).mean())
-
-
-def _refuse_doubtful_columns(block: Block, columns: Columns) -> None:
-    """Weights under an unknown heading would pass for an alternative, and an alternative called weight for weights."""
-    sheet, values = block.sheet, block.values()[:_SAMPLE]
-    if columns.weight is not None:
-        weights = sheet.floats(columns.weight).head(_SAMPLE).to_numpy()
-        if _rankedness(values) < _rankedness(np.c_[values, weights]) == 1:
-            raise InputError(
-                f"the {sheet.column_name(columns.weight)} would be the voters' weights, but it fits among the ranks. "
-                "If it is an alternative, rename it; if not, give --cells ranks."
-            )
-    if len(values) > 2 and values.shape[1] > 2 and _rankedness(values) <= 0.5:
-        for at in (0, values.shape[1] - 1):
-            if np.nanmax(values[:, at], initial=0) > values.shape[1] and _rankedness(np.delete(values, at, 1)) == 1:
-                raise InputError(
-                    f"the {sheet.column_name(block.columns[at])} does not fit among the ranks. "
-                    "Head it voter, weight or notes; or give --cells ranks if it is an alternative."
-                )
 
 
 def _turned(columns: Columns, block: Block, side: int | None, cells: str, notes: tuple[str, ...]) -> Wide:
