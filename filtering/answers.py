@@ -1,14 +1,12 @@
 """Recorded labels as the outcomes of a strategy's questions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from annotation import Labels, read_gold
-from annotation.labels import MISSING
-from annotation.reading import Survey
-from annotation.reading.gold import matched, truth_value
+from annotation import MISSING, Labels, Survey, matched, read_gold, truth_value
 from filtering.model import Codes, Question
 from filtering.strategy import Strategy
 from filtering.walking import Queues
@@ -33,6 +31,20 @@ def positions(names: Sequence[Any], known: tuple[str, ...], what: str) -> Codes:
     if (found == MISSING).any():
         raise unknown(what, names[int(found.argmin())], known)
     return found
+
+
+def first_answers(labels: Labels) -> Labels:
+    """Without the answers in which a worker changed their mind, since a decision may already rest on the first."""
+    if labels.split is None:
+        return labels
+    is_first = np.zeros(len(labels), bool)
+    is_first[np.unique(np.c_[labels.item, labels.annotator], axis=0, return_index=True)[1]] = True
+    return replace(labels.take(is_first), split=None)
+
+
+def reworded(notes: Iterable[str]) -> tuple[str, ...]:
+    """The reader's notes, as they hold after `first_answers`."""
+    return tuple(note.replace("that vote is split equally", "only the first counts") for note in notes)
 
 
 def _questions_of(strategy: Strategy, name: str, labels: Labels) -> Codes:
@@ -76,7 +88,7 @@ def queue_up(strategy: Strategy, survey: Survey, shuffle: int | None = None) -> 
         raise InputError(f"it has several questions ({listing(list(survey.questions))}). Keep the rows of one.")
     within_limit(len(survey.items) * len(strategy.questions), _MAX_QUEUES, "items times questions")
     parts, strangers = [np.empty((3, 0), int)], 0
-    for name, labels in survey.questions.items():
+    for name, labels in zip(survey.questions, map(first_answers, survey.questions.values()), strict=True):
         asked = _questions_of(strategy, name, labels)[labels.annotator]
         for at in np.flatnonzero(np.bincount(asked)).tolist():
             votes, question = labels.take(asked == at), strategy.questions[at]
@@ -90,7 +102,10 @@ def queue_up(strategy: Strategy, survey: Survey, shuffle: int | None = None) -> 
     rows = np.hstack(parts)
     item, asked, outcome = rows if shuffle is None else np.random.default_rng(shuffle).permutation(rows, axis=1)
     notes = [f"{plural(strangers, 'answer')} by new workers counted as those of an average one."] if strangers else []
-    return Queues.of(item, asked, outcome, len(survey.items), len(strategy.questions)), notes
+    return Queues.of(item, asked, outcome, len(survey.items), len(strategy.questions)), [
+        *reworded(survey.notes),
+        *notes,
+    ]
 
 
 def read_truth(

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotation.labels import MISSING
+from annotation import MISSING
 from filtering.estimation import Sample
 from filtering.evidence import weigh
 from filtering.graph import DEFAULT_STEP, Graph, build, evidence_for
@@ -27,7 +27,7 @@ FOLDS = 5
 DEFAULT_CONFIDENCE = 0.9
 # What an error may cost, in answers, from nothing worth asking for to nearly anything.
 _ERROR_PRICES = np.append(1.5 ** np.arange(1, 19), 4.0 ** np.arange(6, 11))
-_BUDGETS = np.append(0.94 ** np.arange(75), 0)
+_BUDGETS = np.append(0.98 ** np.arange(230), 0)
 
 
 class _Trials(NamedTuple):

@@ -7,12 +7,11 @@ from typing import Any, NoReturn
 import click
 
 import filtering
-from annotation.cli import layout_options
+from annotation.cli import check_outputs, layout_options
 from filtering.comparison import VARIABLES
 from ja_solver.cli import common
 from ja_solver.errors import import_extra
 from ja_solver.formats.plots import PLOT_SUFFIXES
-from ja_solver.formats.saving import check_output
 
 
 def _options(*options: common.Decorator) -> common.Decorator:
@@ -53,7 +52,7 @@ def filter_group() -> None:
     """Plan and run the cheapest crowd strategy for an error budget."""
 
 
-@filter_group.command()
+@filter_group.command(no_args_is_help=True)
 @_problem
 @_max_questions
 @click.option("--max-cost", metavar="X", help="A budget an item; alone, it asks for the least error.")
@@ -83,7 +82,7 @@ def plan(model: Path | None, plot: Path | None, as_json: bool, output: Path | No
     _finish(filtering.plan(model, **options), plot, as_json, output)
 
 
-@filter_group.command()
+@filter_group.command(no_args_is_help=True)
 @_problem
 @_max_questions
 @click.option("--kinds", help="Some of: " + ", ".join(filtering.KINDS) + ".")
@@ -136,7 +135,7 @@ def next_command(
 
     ANSWERS has the columns item, annotator and label, with the rows in the order of their arrival.
     """
-    _check(None, output)
+    check_outputs(output)
     common.finish(filtering.next_steps(strategy, answers, **options, **layout), as_json, output)
 
 
@@ -150,16 +149,14 @@ def replay(
     strategy: Path, labels: Path, layout: dict[str, Any], as_json: bool, output: Path | None, **options: Any
 ) -> None:
     """Give a strategy's real cost and error on recorded labels."""
-    _check(None, output)
+    check_outputs(output)
     common.finish(filtering.replay(strategy, labels, **options, **layout), as_json, output)
 
 
 def _check(plot: Path | None, output: Path | None) -> None:
+    check_outputs(output, (plot, PLOT_SUFFIXES))
     if plot:
-        check_output(plot, PLOT_SUFFIXES)
         import_extra("matplotlib", "plot")
-    if output:
-        check_output(output)
 
 
 def _finish(result: filtering.Plan, plot: Path | None, as_json: bool, output: Path | None) -> NoReturn:

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 import annotation
-from annotation import Labels
-from annotation.labels import MISSING
-from filtering.answers import says_yes
+from annotation import MISSING, Labels
+from filtering.answers import first_answers, reworded, says_yes
 from filtering.model import FAIL_PASS, Codes, Floats, Mask, Model, Probe, Question, Verdicts
 from filtering.results import percent
 from ja_solver.errors import InputError, excerpt, listing, located, plural, within_limit
@@ -17,7 +16,7 @@ from ja_solver.formats.files import place
 
 MAX_CATEGORIES = 30
 # A worker is taken to have given this many answers on each truth at the crowd's rates, beside their own.
-_CROWD_ANSWERS = 4.0
+_CROWD_ANSWERS = 2.0
 
 
 def _no_first(codes: Codes, names: Any) -> tuple[Codes, bool]:
@@ -46,8 +45,8 @@ class Sample:
     @classmethod
     def read(cls, source: Any, gold: Any, worker_aware: bool, price: float, layout: Mapping[str, Any]) -> "Sample":
         """Read both tables. The truths are the categories of the gold, so that `unsure` can be just an answer."""
-        labels = annotation.read_labels(source, **layout)
-        names, given, notes = labels.categories, np.full(len(labels.items), MISSING), list(labels.notes)
+        labels = first_answers(annotation.read_labels(source, **layout))
+        names, given, notes = labels.categories, np.full(len(labels.items), MISSING), list(reworded(labels.notes))
         if gold is not None:
             read = annotation.read_gold(gold, labels, **layout)
             names, given = read.categories, np.where(labels.labelled, read.label, MISSING)
@@ -100,7 +99,7 @@ class Sample:
 
     def _counts(self, items: Mask, kind: Codes, kinds: int) -> Floats:
         """How often each kind of worker gave each answer on each truth."""
-        cell, weight = kind * len(self.answers) + self.answer, self.labels.weight * items[self.labels.item]
+        cell, weight = kind * len(self.answers) + self.answer, items[self.labels.item]
         counts = [np.bincount(cell, weight * of[self.labels.item], kinds * len(self.answers)) for of in self.belief.T]
         return np.stack(counts, axis=-1, dtype=float).reshape(kinds, len(self.answers), -1)
 

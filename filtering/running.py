@@ -1,16 +1,14 @@
 """Running a stored strategy: on the answers so far, or on recorded labels with gold."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+import polars as pl
 
-from annotation.labels import MISSING
-from annotation.reading import Survey, read_survey
-from annotation.reading.gold import matched
+from annotation import MISSING, NoLabels, Survey, matched, read_survey
 from filtering.answers import queue_up, read_truth
 from filtering.model import Codes, Mask, meets
 from filtering.results import percent
@@ -22,7 +20,6 @@ from ja_solver.formats.files import place
 from ja_solver.report import Report, Reportable, Table
 
 _SHOWN = 40
-_COLUMNS = ("action", "question", "count", "leaning", "error", "answers")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,39 +38,53 @@ class Progress(Reportable):
         return ~(self.walk.waiting | np.asarray(meets(risk, np.inf if most is None else most)))
 
     @cached_property
-    def columns(self) -> dict[str, list[Any]]:
-        """A list for each of `action`, `question`, `count`, `leaning`, `error` and `answers`."""
-        states, state, waiting = self.strategy.states, self.walk.state, self.walk.waiting
-        leaning = np.array(self.strategy.verdicts.names, object)[states.verdict[state]]
-        question = np.array([question.name for question in self.strategy.questions], object)[states.ask[state]]
-        action, blank = np.where(waiting, "ask", np.where(self.undecided, "undecided", leaning)), np.array(None)
-        asking = (np.where(waiting, column, blank) for column in (question, states.open[state]))
-        columns = action, *asking, leaning, states.risk[state], self.walk.answers
-        return {name: column.tolist() for name, column in zip(_COLUMNS, columns, strict=True)}
+    def steps(self) -> pl.DataFrame:
+        """The columns `item`, `action`, `question`, `count`, `leaning`, `error` and `answers`."""
+        states, state, verdicts = self.strategy.states, self.walk.state, self.strategy.verdicts.names
+        waiting, verdict = self.walk.waiting, states.verdict[state]
+        actions = pl.Series([*verdicts, "undecided", "ask"])
+        questions = pl.Series([question.name for question in self.strategy.questions])
+        return pl.select(
+            item=pl.Series(list(map(str, self.items))),
+            action=actions.gather(np.where(waiting, -1, np.where(self.undecided, -2, verdict))),
+            question=pl.when(pl.Series(waiting)).then(questions.gather(states.ask[state])),
+            count=pl.when(pl.Series(waiting)).then(pl.Series(states.open[state])),
+            leaning=actions.gather(verdict),
+            error=states.risk[state],
+            answers=self.walk.answers,
+        )
 
     @property
     def actions(self) -> dict[Any, str]:
         """What to do with each item."""
-        return dict(zip(self.items, self.columns["action"], strict=True))
+        return dict(zip(self.items, self.steps["action"], strict=True))
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The number of items with each action."""
+        return dict(sorted(self.steps["action"].value_counts().rows()))
 
     def to_dict(self) -> dict[str, Any]:
-        rows = zip(self.items, *self.columns.values(), strict=True)
         return {
-            "items": {item: dict(zip(_COLUMNS, row, strict=True)) for item, *row in rows},
-            "counts": dict(Counter(self.columns["action"])),
+            "items": dict(zip(self.items, self.steps.drop("item").to_dicts(), strict=True)),
+            "counts": self.counts,
             "cost": float(self.walk.cost.sum()),
             "notes": list(self.notes),
         }
 
+    def frame(self) -> tuple[list[str], list[pl.Series]]:
+        """What a saved spreadsheet holds."""
+        return self.steps.columns, self.steps.get_columns()
+
     def table(self) -> Table:
-        return Table(["item", *_COLUMNS], list(zip(self.items, *self.columns.values(), strict=True)))
+        return Table(self.steps.columns, self.steps.rows())
 
     def report(self) -> Report:
-        counts = ", ".join(f"{count:,} {action}" for action, count in sorted(Counter(self.columns["action"]).items()))
-        rows = list(zip(self.items[:_SHOWN], *self.columns.values(), strict=False))
+        counts = ", ".join(f"{count:,} {action}" for action, count in self.counts.items())
+        shown = Table(self.steps.columns, self.steps.head(_SHOWN).rows())
         more = [f"These are the first {_SHOWN}. Save them all with -o FILE.csv."] if len(self.items) > _SHOWN else []
         headline = f"{plural(len(self.items), 'item')}: {counts}."
-        return Report([headline, Table(["item", *_COLUMNS], rows), "\n".join([*more, *self.notes])])
+        return Report([headline, shown, "\n".join([*more, *self.notes])])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -119,11 +130,15 @@ class Replay(Reportable):
             "notes": list(self.progress.notes),
         }
 
+    def frame(self) -> tuple[list[str], list[pl.Series]]:
+        """What a saved spreadsheet holds."""
+        steps, gold = self.progress.steps, pl.Series([*self.progress.strategy.verdicts.truths, None]).gather(self.truth)
+        columns = [steps["item"], steps["leaning"], gold, steps["answers"], pl.Series(self.progress.walk.cost)]
+        return ["item", "verdict", "gold", "answers", "cost"], columns
+
     def table(self) -> Table:
-        truths, columns = [*self.progress.strategy.verdicts.truths, None], self.progress.columns
-        gold, cost = (truths[truth] for truth in self.truth.tolist()), self.progress.walk.cost.tolist()
-        rows = zip(self.progress.items, columns["leaning"], gold, columns["answers"], cost, strict=True)
-        return Table(["item", "verdict", "gold", "answers", "cost"], list(rows))
+        header, columns = self.frame()
+        return Table(header, list(zip(*columns, strict=True)))
 
     def report(self) -> Report:
         keys, verdicts = self.to_dict(), self.progress.strategy.verdicts
@@ -174,10 +189,8 @@ def _survey(answers: Any, layout: Mapping[str, Any]) -> Survey:
         return Survey([], {})
     try:
         return read_survey(answers, **layout)
-    except InputError as error:
-        if str(error).endswith("it has no labels."):
-            return Survey([], {})
-        raise
+    except NoLabels:
+        return Survey([], {})
 
 
 def _run(
@@ -204,4 +217,4 @@ def _run(
         raise InputError("this strategy starts from a-priori scores. Give --items, a table with item and score.")
     if not names:
         raise InputError("there are no answers yet, and so no items. List them in a table, and give it as --items.")
-    return Progress(strategy, names, walk(strategy, queues, tickets(names, seed), bucket), (*survey.notes, *notes))
+    return Progress(strategy, names, walk(strategy, queues, tickets(names, seed), bucket), tuple(notes))

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from annotation.reading.layout import ITEM
+from annotation import ITEM
 from filtering.model import Buckets, Codes, Floats
 from ja_solver.errors import InputError, excerpt, located
 from ja_solver.formats.files import place

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotation.labels import grouped
+from annotation import grouped
 from filtering.model import Codes, Floats, Mask
 from filtering.strategy import Strategy
 

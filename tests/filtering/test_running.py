@@ -72,6 +72,13 @@ def test_no_decision_changes_as_answers_arrive_and_other_items_come_and_go():
     assert filtering.next_steps(plan, others).actions.items() <= decided.items()
 
 
+def test_a_worker_who_answers_again_counts_once():
+    plan = filtering.plan(selectivity=0.5, error_rate=0.2, max_error=0.05, max_questions=9)
+    steps = filtering.next_steps(plan, [("a", "u", "no"), ("a", "u", "no"), ("b", "u", "no"), ("b", "u", "yes")])
+    assert steps.steps.select("leaning", "answers").rows() == [("fail", 1), ("fail", 1)]
+    assert "only the first counts" in repr(steps)
+
+
 def test_the_seed_decides_the_random_choices():
     plan, answers = filtering.plan(**SIMPLE), [(item, "ana", "no") for item in range(200)]
     first, again, other = (filtering.next_steps(plan, answers, seed=seed).actions for seed in (1, 1, 2))
@@ -126,6 +133,21 @@ def test_a_worker_is_known_by_the_members_of_their_kind(examples):
         filtering.next_steps(plan, [("a", "zoe", "no")])
     with pytest.raises(InputError, match="how able 'zoe' is"):
         filtering.next_steps(plan, [("a", "zoe", "no", "anyone")])
+
+
+def test_the_saved_steps_say_which_filter_to_ask(examples, tmp_path):
+    answers = [
+        ("=a", "u", "no", "paris"),
+        ("=a", "v", "no", "paris"),
+        ("b", "u", "yes", "paris"),
+        ("c", "u", "", "paris"),
+    ]
+    save(filtering.next_steps(filtering.plan(examples / "filter-photos.toml"), answers), tmp_path / "next.csv")
+    assert pl.read_csv(tmp_path / "next.csv").select("item", "action", "question", "count").rows() == [
+        ("'=a", "fail", None, None),
+        ("b", "ask", "blurry", 1),
+        ("c", "ask", "paris", 1),
+    ]
 
 
 def test_answers_that_the_model_rules_out_still_lead_to_a_verdict():
