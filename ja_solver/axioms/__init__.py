@@ -1,5 +1,6 @@
 """Axioms: verifying them for a rule, finding a rule that meets them, and what an agenda allows."""
 
+from ja_solver.axioms.answers import Synthesis
 from ja_solver.axioms.catalogue import standard_name
 from ja_solver.axioms.counterexamples import numbers_of_voters
 from ja_solver.axioms.elections import Election
@@ -8,7 +9,7 @@ from ja_solver.axioms.inspection import Inspection, inspect
 from ja_solver.axioms.judging import Question
 from ja_solver.axioms.properties import entailment_graph
 from ja_solver.axioms.registry import AXIOMS, Axiom, axiom, get_axiom
-from ja_solver.axioms.synthesis import Synthesis, synthesize
+from ja_solver.axioms.synthesis import synthesize
 from ja_solver.axioms.verdicts import Verification
 from ja_solver.axioms.verification import agenda_of, is_uniform, random_ballots, read_voters, verify, violates
 

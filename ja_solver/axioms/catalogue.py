@@ -105,9 +105,10 @@ def _biased_between_sides(e: Election) -> Array:
 @axiom(
     "independence",
     *_ALIGNED,
-    reading=f"In two profiles, a judgment with the same supporters must {_STATUS}",
-    says="The same voters hold {judgment} in both profiles, yet it is {status} in the first and {status_after} in "
-    "the second.",
+    reading="A judgment with the same supporters in two profiles has the same status in both: in all winners, in some "
+    "or in none.",
+    says="The same voters hold {judgment} in both profiles. Yet in the first it is {status}, and in the second it is "
+    "{status_after}.",
     titles=_TWO,
     witnesses=1,
 )
@@ -180,8 +181,7 @@ def _dictates(e: Election) -> Array:
 )
 def _majority_overruled(e: Election) -> Array:
     """A consistent majority is part of every winner."""
-    majority = e.support > e.opposite(e.support)
-    return ~e.conflicts(majority).any(0) & majority & ~e.in_all
+    return ~e.conflicts(e.majority).any(0) & e.majority & ~e.in_all
 
 
 @axiom(
@@ -189,7 +189,7 @@ def _majority_overruled(e: Election) -> Array:
     "A",
     "B",
     "A B",
-    says="The two electorates share a winner, yet their shared winners are not those of both together.",
+    says="The winners that the two electorates share are {shared}, yet together they elect {together}.",
     titles=("First electorate", "Second electorate"),
     witnesses=2,
 )

@@ -12,8 +12,8 @@ from ja_solver.axioms.conflicts import literal_at
 from ja_solver.axioms.elections import Election
 from ja_solver.axioms.given import anchor
 from ja_solver.axioms.judging import Question, ballots_cast, to_signs_of
-from ja_solver.axioms.shapes import Scene
-from ja_solver.errors import InputError, plural
+from ja_solver.axioms.shapes import Array, Scene
+from ja_solver.errors import InputError, listing, plural
 from ja_solver.model import Agenda, Judgments, PairAgenda, Profile, as_text
 from ja_solver.model.display import Named
 from ja_solver.model.judgments import WORDS
@@ -23,6 +23,7 @@ from ja_solver.solve import Signs
 _MOST_VOTERS = 12
 _MOST_OUTCOMES = 12
 _MOST_ISSUES = 10
+_MOST_NAMED = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +97,7 @@ def tables(
         header = [agenda.noun]
 
         def cells(signs: Signs) -> list[str]:
-            return [agenda.write(agenda.family.labels(signs > 0))]
+            return [written(agenda, signs)]
     else:
         wanted = dict.fromkeys([*focus, *np.argsort((rows == rows[0]).all(0), kind="stable").tolist()])
         issues = sorted(list(wanted)[: max(0 if only else _MOST_ISSUES, len(set(focus)))])
@@ -113,6 +114,13 @@ def tables(
         ),
         cut,
     ]
+
+
+def written(agenda: Agenda, signs: Signs) -> str:
+    """A judgment set in one piece of text: as a ranking or partition where it is one."""
+    if isinstance(agenda, PairAgenda) and agenda.arrange(signs) is not None:
+        return agenda.write(agenda.family.labels(signs > 0))
+    return as_text(signs)
 
 
 def _grouped(vote: Vote) -> list[Named]:
@@ -132,7 +140,7 @@ class Story:
 
     def __init__(self, agenda: Agenda, elections: Sequence[Election], entry: Sequence[int], voter: str) -> None:
         self._agenda, self._first, self._second = agenda, elections[0], elections[min(1, len(elections) - 1)]
-        self._entry, self.voter = entry, voter
+        self._entry, self._elections, self.voter = entry, elections, voter
         self.issues: list[int] = []
 
     def __getitem__(self, field: str) -> object:
@@ -148,7 +156,7 @@ class Story:
 
     def _status(self, election: Election, axis: int) -> str:
         in_all, in_some = (held[self._entry[axis], 0] for held in (election.in_all, election.in_some))
-        if election.wins.sum() == 1:
+        if all(each.wins.sum() == 1 for each in self._elections):
             return "accepted" if in_all else "not accepted"
         return "in every winner" if in_all else "in only some winners" if in_some else "in no winner"
 
@@ -156,6 +164,12 @@ class Story:
         distances = election.distances(self._first.ballot("x"))[election.wins]
         return " or ".join(map(str, np.unique(distances).tolist()))
 
+    def _named(self, outcomes: Array) -> str:
+        agenda, signs = self._agenda, to_signs_of(outcomes[..., 0])
+        return "{" + listing([written(agenda, own) for own in signs], _MOST_NAMED) + "}"
+
+    shared = property(lambda self: self._named(self._first.outcomes[self._second.elects(self._first.outcomes)[:, 0]]))
+    together = property(lambda self: self._named(self._elections[-1].outcomes))
     judgment = property(lambda self: self._spell(0))
     other = property(lambda self: self._spell(1))
     status = property(lambda self: self._status(self._first, 0))

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from ja_solver.axioms.arithmetic import Arithmetic
-from ja_solver.axioms.forms import Optimising
+from ja_solver.axioms.forms import Choosing, Optimising
 from ja_solver.axioms.judging import MAX_VOTERS, Question
 from ja_solver.axioms.shapes import Array, Scene, with_complements
 from ja_solver.logic.integers import Bits, Integers
@@ -24,6 +24,8 @@ def can_count(question: Question) -> bool:
     if question.ordered or question.form is None or ballots is None or len(ballots) > _MOST_BALLOTS:
         return False
     if isinstance(question.form, Optimising) and (outcomes is None or len(outcomes) > _MOST_BALLOTS):
+        return False
+    if isinstance(question.form, Choosing) and len(question.form.candidates) > _MOST_BALLOTS:
         return False
     names = question.shape.names
     singles = sum(len(own) for bloc, own in names.items() if bloc.islower())

@@ -7,9 +7,11 @@ from itertools import groupby, islice
 
 import numpy as np
 
-from ja_solver.axioms.conflicts import Inconsistent, clauses_of, cycles, minimal_inconsistent, places
+from ja_solver.axioms.conflicts import Inconsistent, broken_chain, clauses_of, cycles, minimal_inconsistent, places
 from ja_solver.axioms.shapes import Array, with_complements
 from ja_solver.errors import InputError
+from ja_solver.logic import at_least, linear_row
+from ja_solver.logic.integers import Bits, Gates
 from ja_solver.model import Agenda
 from ja_solver.solve import (
     Constraints,
@@ -26,6 +28,7 @@ from ja_solver.solve import (
 
 FEW = 1024
 CONFLICT_EFFORT = 400_000
+_MEDIAN_EFFORT = 2_000_000
 _MOST_IN_CYCLES = 7
 _MOST_WRITTEN = 200_000
 
@@ -82,6 +85,52 @@ class Domain:
         """The constraints as clauses, unless those are too many. Variables after the issues are existential."""
         family = self.constraints.family
         return None if family and family.clauses > _MOST_WRITTEN else self.constraints.cnf().clauses
+
+    def member(self, gates: Gates) -> Bits:
+        """New variables for a point that obeys the constraints, the issues first. The `clauses` must be known."""
+        assert self.clauses is not None
+        variables = max(self.constraints.variables, max((abs(x) for own in self.clauses for x in own), default=0))
+        shift, point = gates.variables, gates.fresh(variables)
+        checkpoint(3 * len(self.clauses))
+        gates.clauses += ([x + shift if x > 0 else x - shift for x in clause] for clause in self.clauses)
+        return point[: self.constraints.variables]
+
+    @cached_property
+    def _rows(self) -> Rows:
+        return self.constraints.written_out().rows
+
+    def obeyed(self, point: Bits, changed: Array = None) -> Bits:
+        """Whether a symbolic point obeys the constraints, or those that have a `changed` variable."""
+        rows = self._rows
+        if changed is not None:
+            rows = rows.take(rows.totals(np.isin(rows.columns(), changed)) > 0)
+        each = (
+            linear_row(zip(r.weights, r.literals, strict=True), r.degree) for r in rows.renamed(point.values).each()
+        )
+        return Bits(point.gates, point.gates.all(at_least(point.gates, row) for row in each))
+
+    @cached_property
+    def long_conflict(self) -> Inconsistent | None:
+        """A minimal inconsistent set of three or more: an empty one if there is none, and None if that stays open.
+
+        The majority of three members is a member unless it contains one, so SAT decides this without a list.
+        """
+        if self.plain:
+            return broken_chain(self.plain, range(3)) if self.plain.elements > 2 else ()
+        if self.clauses is None:
+            return None
+        with effort(_MEDIAN_EFFORT), Oracle(Constraints(0)) as oracle, Oracle(self.constraints) as own:
+            gates = oracle.circuit = Gates(spend=checkpoint)
+            majority = np.stack([self.member(gates) for _ in range(3)]).sum(0) > 1  # type: ignore[call-overload]
+            judged, helpers = majority[: self.issues], majority[self.issues :]
+            while True:
+                (~self.obeyed(np.concatenate([judged, helpers]))).require()
+                if (point := oracle.solve()) is None:
+                    return ()
+                if (extension := own.solve(literals := to_literals(to_signs(judged.at(point))))) is None:
+                    return tuple(sorted(own.minimal_core(literals) or (), key=abs))
+                helpers = extension[self.issues :]
+        return None
 
     @cached_property
     def conflicts(self) -> list[Inconsistent] | None:
@@ -160,6 +209,7 @@ class Domain:
         while by_size:
             own = by_size[generator.integers(len(by_size))]
             yield own[generator.integers(len(own))]
+        yield self.long_conflict or ()
         with Oracle(self.constraints) as oracle:
             while True:
                 point = self.sample(3, generator)

@@ -55,13 +55,18 @@ class Votes:
         """Whether everyone holds each literal."""
         return self.everyone(self.ballots)
 
+    @cached_property
+    def majority(self) -> Array:
+        """Whether each literal has more support than its complement."""
+        return self.support > self.opposite(self.support)
+
     def ballot(self, voter: str) -> Array:
         """The literals of a voter whom the axiom names, such as `x` or `x'`."""
         return self._scene.ballots[voter][0]
 
     def someone(self, condition: Array) -> Array:
         """Whether a condition, whose first axis is that of `ballots`, holds for some voter."""
-        return _exists(self.counts > 0, condition)
+        return exists(self.counts > 0, condition)
 
     def everyone(self, condition: Array) -> Array:
         """Likewise, for every voter."""
@@ -87,7 +92,7 @@ class Election(Votes):
 
     def some(self, condition: Array) -> Array:
         """Whether a condition, whose first axis is that of `outcomes`, holds for some winner."""
-        return _exists(self.wins, condition)
+        return exists(self.wins, condition)
 
     def every(self, condition: Array) -> Array:
         """Likewise, for every winner."""
@@ -120,7 +125,8 @@ def join(arrays: Sequence[Array]) -> Array:
     return np.concatenate([np.broadcast_to(array, (*array.shape[:-1], width)) for array in arrays])
 
 
-def _exists(present: Array, condition: Array) -> Array:
+def exists(present: Array, condition: Array) -> Array:
+    """Whether a condition holds somewhere on its first axis, at a place that is present in the scene."""
     middle = (None,) * (len(condition.shape) - 2)
     if (
         isinstance(present, np.ndarray)

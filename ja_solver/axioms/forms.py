@@ -4,18 +4,23 @@ from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from ja_solver.axioms.domain import domains
-from ja_solver.axioms.elections import Votes, join
-from ja_solver.axioms.shapes import Array, with_complements
-from ja_solver.model import Agenda, Tally
+from ja_solver.axioms.elections import Votes, exists, join
+from ja_solver.axioms.shapes import Array, as_literals, with_complements
+from ja_solver.model import Agenda, Tally, as_text
 from ja_solver.rules import BUILT_IN, Rule, ScoringRule, ThresholdRule
+from ja_solver.solve import Oracle, Point
+from ja_solver.solve.screening import consequences
 
-# Scoring every ballot of the agenda in advance pays only where they are this few.
-_FEW_TO_SCORE = 128
+# Preparing every ballot or outcome of the agenda in advance pays only where they are this few.
+_FEW_TO_PREPARE = 128
+# The prices of leximax double with each literal, and their sums must stay exact as floats.
+_MOST_ISSUES_FOR_LEVELS = 21
 
 
 def _any_outcome(votes: Votes, outcomes: Array) -> Array:
@@ -27,6 +32,25 @@ class Deciding:
     """A rule with one outcome, whose literals `decide` gives."""
 
     decide: Callable[[Votes], Array]
+
+    def elect(self, votes: Votes, tie_break: str | None) -> tuple[Array, Array]:
+        """The candidates, and whether each wins."""
+        return self.decide(votes)[None], np.ones((1, 1), bool)
+
+
+@dataclass(frozen=True, eq=False)
+class Choosing:
+    """A rule that tells which of a few fixed candidates win. The largest judgment string comes first."""
+
+    candidates: Array
+    wins: Callable[[Votes], Array]
+
+    def elect(self, votes: Votes, tie_break: str | None) -> tuple[Array, Array]:
+        """The candidates, and whether each wins."""
+        wins = self.wins(votes)
+        if tie_break:
+            wins = wins & ~exists(wins, ~np.tri(len(wins), dtype=bool)[..., None])
+        return self.candidates, wins
 
 
 @dataclass(frozen=True)
@@ -44,7 +68,7 @@ class Optimising:
         return cls(lambda votes, outcomes: _priced(outcomes[:, : votes.issues], prices(votes)), eligible, prices)
 
 
-Form = Deciding | Optimising
+Form = Deciding | Choosing | Optimising
 
 
 class ArrayRule(Rule):
@@ -90,9 +114,19 @@ def form_of(rule: Rule, agenda: Agenda) -> Form | None:
         case "premise-based" if _premises_settle_all(agenda):
             premises = np.isin(np.arange(len(agenda)), agenda.premises)[:, None]
             return Optimising.priced(partial(_prices, BUILT_IN["slater"], counted=premises))
-        case "reversal-scoring" if (ballots := domains(agenda)[0].listed) is not None and len(ballots) <= _FEW_TO_SCORE:
+        case "premise-based" if 1 < 2 ** len(agenda.premises) <= _FEW_TO_PREPARE:
+            return _following_premises(agenda)
+        case "reversal-scoring" if (ballots := _if_few(domains(agenda)[0].listed)) is not None:
             return Optimising(partial(_reversal_cost, *_reversal_scores(ballots)))
+        case "leximax" if len(agenda) <= _MOST_ISSUES_FOR_LEVELS:
+            return Optimising.priced(_level_prices)
+        case "msa" | "ranked-agenda" as name if (outcomes := _if_few(domains(agenda)[1].listed)) is not None:
+            return _undominated(with_complements(outcomes), _majority if name == "msa" else _as_well_supported)
     return None
+
+
+def _if_few(points: Point | None) -> Point | None:
+    return points if points is not None and len(points) <= _FEW_TO_PREPARE else None
 
 
 def _from_tally(votes: Votes, function: Callable[[Tally], tuple[Any, Any]]) -> list[Array]:
@@ -135,6 +169,49 @@ def _premises_settle_all(agenda: Agenda) -> bool:
     if (outcomes := domains(agenda)[1].listed) is None or not agenda.premises:
         return False
     return bool(len(outcomes) == 2 ** len(agenda.premises) == len(np.unique(outcomes[:, agenda.premises], axis=0)))
+
+
+def _following_premises(agenda: Agenda) -> Choosing:
+    """A candidate for each way to judge the premises, which wins unless a majority is against one of them."""
+    premises, outcomes = np.isin(np.arange(len(agenda)), agenda.premises), []
+    with Oracle(agenda.feasible) as oracle:
+        for choice in product((1, -1), repeat=len(agenda.premises)):
+            signs = np.zeros(len(agenda), np.int8)
+            signs[premises] = choice
+            outcomes.append(signs if (entailed := consequences(oracle, signs)) is None else entailed)
+    candidates = as_literals(np.array(sorted(outcomes, key=as_text, reverse=True)))
+    overruled = (~candidates & np.tile(premises, 2)).T[..., None]
+    return Choosing(candidates[..., None], lambda votes: ~exists(votes.majority, overruled))
+
+
+def _majority(votes: Votes) -> Array:
+    return votes.majority[None]
+
+
+def _as_well_supported(votes: Votes) -> Array:
+    """For each literal, those that have at least its support."""
+    return votes.support[:, None] <= votes.support
+
+
+def _undominated(outcomes: Point, wishes: Callable[[Votes], Array]) -> Choosing:
+    """An outcome loses if another holds a proper superset of what it holds of one of the sets of `wishes`."""
+    only_in_first = (outcomes.T[:, :, None] & ~outcomes.T[:, None])[..., None]
+
+    def wins(votes: Votes) -> Array:
+        sets, beaten = wishes(votes), np.zeros((1, 1), bool)
+        for at in range(len(sets)):
+            gains = exists(sets[at], only_in_first)
+            beaten = beaten | (gains & ~gains.swapaxes(0, 1)).any(0)
+        return ~beaten
+
+    return Choosing(outcomes[..., None], wins)
+
+
+def _level_prices(votes: Votes) -> Array:
+    """A literal is worth 2 to the number of those with less support, and so more than all of them together."""
+    below, steps = (~_as_well_supported(votes)).sum(1), np.arange(2 * votes.issues - 1)[:, None]
+    worth = ((below[:, None] > steps) * 2**steps).sum(1)
+    return worth[votes.issues :] - worth[: votes.issues]
 
 
 def _reversal_scores(points: Array) -> tuple[Array, Array]:

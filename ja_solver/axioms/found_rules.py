@@ -81,6 +81,7 @@ def well_known(agenda: Agenda, voters: int) -> Iterator[Rule]:
         (f"quota:{voters}", f"The quota rule that accepts an issue only with {plural(voters, 'supporter')}."),
         ("quota:1", "The quota rule that accepts an issue as soon as it has one supporter."),
         (f"supermajority:{voters}", f"The quota rule that holds only the judgments of all {voters:,} voters."),
+        (f"supermajority:{(voters + 1) // 2}", "The quota rule that holds the judgments of half the voters or more."),
     ):
         yield replace(get_rule(name), summary=summary)
     yield LargestKemeny("kemeny-lex", "Kemeny, keeping of tied outcomes the largest judgment string.")

@@ -1,7 +1,7 @@
 """The cases in which a user's profile is one of an axiom's profiles."""
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from ja_solver.axioms.shapes import Array, Case, Scene, Shape, as_literals
 from ja_solver.errors import InputError, within_limit
 from ja_solver.model import Profile
 from ja_solver.solve import Signs, checkpoint
+
+_BITS_OF_FEW_SPLITS, _RANDOM_SPLITS = 12, 1_000
 
 
 def voters_of(profile: Profile) -> tuple[Signs, list[str]]:
@@ -65,5 +67,9 @@ def _shares(counts: Array, names: list[str]) -> Iterator[dict[str, Array]]:
         takes = ((np.arange(len(counts)) == kind) * 1 for kind in np.flatnonzero(counts))
     elif others:
         takes = map(np.array, product(*(range(count + 1) for count in counts)))
+        if np.log2(counts + 1).sum() > _BITS_OF_FEW_SPLITS:
+            # In order, the first kinds of voter would stay together for ages.
+            generator = np.random.default_rng(0)
+            takes = chain((generator.binomial(counts, generator.random()) for _ in range(_RANDOM_SPLITS)), takes)
     for taken in takes:
         yield from ({name: taken, **rest} for rest in _shares(counts - taken, others))

@@ -7,7 +7,7 @@ import numpy as np
 
 from ja_solver.axioms.domain import domains
 from ja_solver.axioms.elections import Election, Votes
-from ja_solver.axioms.forms import Deciding, Optimising, built_in_name, form_of, reads_tally
+from ja_solver.axioms.forms import Choosing, Form, Optimising, built_in_name, form_of, reads_tally
 from ja_solver.axioms.registry import Axiom
 from ja_solver.axioms.shapes import Array, Case, Scene, Shape, as_literals, with_complements
 from ja_solver.errors import InputError, within_limit
@@ -37,7 +37,7 @@ class Question:
         self._remembered: dict[bytes, tuple[Array, bool]] = {}
 
     @cached_property
-    def form(self) -> Deciding | Optimising | None:
+    def form(self) -> Form | None:
         """The rule over arrays, if it has such a form."""
         return form_of(self.rule, self.agenda)
 
@@ -46,7 +46,7 @@ class Question:
         """Whether many scenes are judged at once. A user's function of a tally gets one tally at a time."""
         if self.form is None or self.axiom.ordered or (reads_tally(self.rule) and not built_in_name(self.rule)):
             return False
-        return isinstance(self.form, Deciding) or self.outcomes.listed is not None
+        return not isinstance(self.form, Optimising) or self.outcomes.listed is not None
 
     def cases(self, voters: int) -> Iterator[Case]:
         """The layouts of so many voters."""
@@ -57,6 +57,8 @@ class Question:
         literals, candidates = 2 * len(self.agenda), 1
         if self.vectorised and isinstance(self.form, Optimising) and self.outcomes.listed is not None:
             candidates = len(self.outcomes.listed) * (1 if reads_tally(self.rule) else rows)
+        elif isinstance(self.form, Choosing):
+            candidates = len(self.form.candidates) ** 2 // 4
         cells = literals * (rows * (literals if self.axiom.span == "pair" else 4) + candidates)
         within_limit(cells, _MAX_CELLS, f"comparisons in one check of {self.axiom.name}")
         return cells
@@ -84,12 +86,13 @@ class Question:
 
     def by_form(self, scene: Scene, conflicts: Callable[[Array], Array]) -> list[Election]:
         """The elections of a scene, where the rule decides or all its possible outcomes are listed."""
+        assert self.form is not None
         elections = elections_in(self.shape, scene, conflicts)
         for election in elections:
-            if isinstance(self.form, Deciding):
-                election.outcomes, election.wins = self.form.decide(election)[None], np.ones((1, 1), bool)
-            else:
+            if isinstance(self.form, Optimising):
                 election.outcomes, election.wins = self._candidates, self._cheapest(election)
+            else:
+                election.outcomes, election.wins = self.form.elect(election, self.tie_break)
         return elections
 
     @cached_property

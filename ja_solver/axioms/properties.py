@@ -11,7 +11,7 @@ import numpy as np
 from ja_solver.axioms.conflicts import Inconsistent
 from ja_solver.axioms.counting import count_models
 from ja_solver.axioms.domain import CONFLICT_EFFORT, Domain
-from ja_solver.axioms.theorems import hardest_conflicts, unsafe_conflict
+from ja_solver.axioms.quotas import hardest_conflicts, unsafe_conflict
 from ja_solver.solve import Constraints, Oracle, Rankings, checkpoint, effort, to_literals
 from ja_solver.solve.screening import consequences
 
@@ -93,7 +93,9 @@ class Properties:
 
     @cached_property
     def median(self) -> bool | None:
-        return self._none_is(len(conflict) > 2 for conflict in self.conflicts)
+        if self.complete:
+            return all(len(conflict) <= 2 for conflict in self.conflicts)
+        return None if self.domain.long_conflict is None else not self.domain.long_conflict
 
     @cached_property
     def simplified_median(self) -> bool | None:
@@ -194,7 +196,8 @@ class _Dictatorships(NamedTuple):
         return None if properties.settled else False if False in met else None if None in met else True
 
     def __str__(self) -> str:
-        return f"completeness, consistency, unanimity, {' and '.join(self.axioms)}"
+        *others, last = "completeness", "consistency", "unanimity", *self.axioms
+        return f"{', '.join(others)} and {last}"
 
 
 _NEGATABLE = {"even_negatable": True}
@@ -213,14 +216,18 @@ _DICTATORSHIPS = (
 )
 
 
-def dictatorship_theorem(domain: Domain, axioms: Collection[str]) -> str | None:
-    """The theorem by which no rule for three voters or more meets these axioms, if there is one."""
+def dictatorship_theorem(domain: Domain, axioms: Collection[str | None], voters: int) -> str | None:
+    """The theorem by which no rule for so many voters meets these axioms, if there is one."""
     given = {*axioms, *["independence"] * ("systematicity" in axioms)}
-    if given >= {"completeness", "consistency", "unanimity"} and given & {"non-dictatorship", "anonymity"}:
-        properties = Properties(domain)
-        for theorem in _DICTATORSHIPS:
-            if given.issuperset(theorem.axioms) and theorem.applies(properties):
-                return f"The agenda is {theorem.words}, so only dictatorships meet {theorem} ({theorem.source})."
+    needed = {"completeness", "consistency", "unanimity", "independence"}
+    if voters < 2 or not given >= needed or not given & {"non-dictatorship", "anonymity"}:
+        return None
+    if isinstance(domain.plain, Rankings) and domain.plain.elements > 2:
+        return f"On rankings of three or more alternatives, only dictatorships meet {_DICTATORSHIPS[0]} (Arrow)."
+    properties = Properties(domain)
+    for theorem in _DICTATORSHIPS if voters > 2 else ():
+        if given.issuperset(theorem.axioms) and theorem.applies(properties):
+            return f"The agenda is {theorem.words}, so only dictatorships meet {theorem} ({theorem.source})."
     return None
 
 
@@ -229,8 +236,9 @@ def consequences_of(properties: Properties) -> Iterator[str]:
     if properties.median:
         yield "The majority is consistent for every number of voters (Nehring and Puppe)."
     elif properties.median is False:
-        four = {None: "", 3: ", but not for 4"}.get(properties.largest, ", 4")
-        safe = f"3 and for 5 or more voters{four}" if four != ", 4" else "3 or more voters"
+        safe = {None: "3 and for 5 or more voters", 3: "3 and for 5 or more voters, but not for 4"}.get(
+            properties.largest, "3 or more voters"
+        )
         yield f"The majority can be inconsistent for {safe} (Nehring and Puppe; Dietrich and List)."
     for theorem in _DICTATORSHIPS:
         if (applies := theorem.applies(properties)) is not None:

@@ -9,15 +9,13 @@ from itertools import chain, cycle
 import numpy as np
 
 from ja_solver.axioms import symbolic
-from ja_solver.axioms.catalogue import standard_name
 from ja_solver.axioms.counterexamples import Counterexample, replayed
 from ja_solver.axioms.counts import Counts, can_count
 from ja_solver.axioms.enumeration import MAX_SCENES, every_scene, scene_count
-from ja_solver.axioms.forms import built_in_name, reads_tally
 from ja_solver.axioms.judging import MAX_VOTERS, Question
-from ja_solver.axioms.sampling import pointed_scenes, uniform_scenes
+from ja_solver.axioms.sampling import padded, pointed_scenes, smaller_questions, uniform_scenes
 from ja_solver.axioms.shapes import Case, Scene
-from ja_solver.axioms.theorems import quota_paradoxes
+from ja_solver.axioms.theorems import quota_paradoxes, reason_for
 from ja_solver.errors import InputError
 from ja_solver.solve import Constraints, Oracle, Point, Signs, effort
 
@@ -38,6 +36,7 @@ class Search(ExitStack):
         super().__init__()
         self.question, self.wanted, self.method, self.known = question, wanted, method, known
         self.examples: dict[object, Counterexample] = {}
+        self.scenes: list[Scene] = []
         self.methods: dict[str, None] = {}
         self.found_by: dict[str, None] = {}
         self._counts: Counts | None = None
@@ -50,13 +49,35 @@ class Search(ExitStack):
 
     def voters(self, number: int) -> bool:
         """Look at every profile of so many voters, until done. Returns whether none was left out."""
+        self.question.undecided = False
+        if self.method == "auto" and reason_for(self.question, number):
+            return self._rests_on("theorem")
         if self.question.axiom.throughout:
             return self._throughout(number)
         if self.method == "auto" and (paradoxes := quota_paradoxes(self.question, number)) is not None:
             self.take("theorem", paradoxes)
             if self.done or not paradoxes:
                 return self._rests_on("theorem")
-        return self.cases(list(self.question.cases(number)), number)
+        if self.method == "auto":
+            self._pad(number)
+        return self.done or self.cases(list(self.question.cases(number)), number)
+
+    def glance(self, number: int) -> None:
+        """Look for a counterexample with so many voters, only where one is found cheaply."""
+        with effort(_LONG_LOOK):
+            self.take("theorem", quota_paradoxes(self.question, number) or [])
+            self._pad(number)
+            if not self.done and (cases := list(self.question.cases(number))):
+                self._sample(cases, _GLANCE)
+
+    def _pad(self, number: int) -> None:
+        """Try the counterexamples on a few of the alternatives or elements, with all voters agreed on the others."""
+        for smaller in smaller_questions(self.question):
+            if not self.done:
+                with Search(smaller, self.wanted) as inner, effort(2 * _GLANCE):
+                    inner.voters(number)
+                with effort(_LONG_LOOK):
+                    self.take("padding", self._failing(padded(self.question, smaller, own) for own in inner.scenes))
 
     def cases(self, cases: Sequence[Case], number: int | None = None) -> bool:
         """Likewise for some cases. They are all those of a `number` of voters, if that is given."""
@@ -100,6 +121,7 @@ class Search(ExitStack):
             example = replayed(self.question, scene, self.known)
             if example and self.examples.setdefault(example.key, example) is example:
                 self.found_by[method] = None
+                self.scenes.append(scene)
             if self.done:
                 break
 
@@ -164,8 +186,6 @@ class Search(ExitStack):
         """The axiom is broken by a case in which no scene is an exception."""
         question, axiom = self.question, self.question.axiom
         rule, generator = question.rule, np.random.default_rng(0)
-        if self.method == "auto" and self.anonymity_rules_out_dictators() and number > 1:
-            return self._rests_on("theorem")
         opposite = replace(axiom, violation=lambda *each: ~axiom.violation(*each), says="", throughout=False)
         for case in question.cases(number):
             with Search(Question(question.agenda, rule, opposite, question.tie_break), method=self.method) as inner:
@@ -177,12 +197,6 @@ class Search(ExitStack):
                     self.take(next(iter(inner.methods)), shown)
                 return bool(self.examples)
         return True
-
-    def anonymity_rules_out_dictators(self) -> bool:
-        """Whether the axiom is non-dictatorship, and two voters can disagree under a rule that treats them alike."""
-        question = self.question
-        alike = built_in_name(question.rule) or reads_tally(question.rule)
-        return standard_name(question.axiom) == "non-dictatorship" and bool(alike) and question.ballots.up_to(1) is None
 
     def fewest_by_counts(self, least: int, odd: bool) -> Iterator[int | None]:
         """Ever smaller numbers of voters, from `least` up, that break the axiom; then None once there are no more.

@@ -13,10 +13,10 @@ import numpy as np
 
 from ja_solver.axioms.domain import Domain
 from ja_solver.axioms.elections import Election, Votes, join
-from ja_solver.axioms.forms import Deciding, Optimising, reads_tally
+from ja_solver.axioms.forms import Choosing, Optimising, reads_tally
 from ja_solver.axioms.judging import Question, ballots_cast, to_signs_of
 from ja_solver.axioms.shapes import Array, Case, Scene, with_complements
-from ja_solver.logic import FALSE, TRUE, at_least, linear_row
+from ja_solver.logic import FALSE, TRUE
 from ja_solver.logic.integers import Bits, Gates, Integers
 from ja_solver.solve import Constraints, Oracle, Point, checkpoint, progress, to_literals, to_signs
 
@@ -34,8 +34,10 @@ def can_search(question: Question, case: Case) -> bool:
         return False
     copies = sum(voters * len(case.free(bloc)) for bloc, voters in case.sizes.items())
     size = copies * (3 * len(question.ballots.clauses) + 40 * len(question.agenda))
-    single = isinstance(question.form, Deciding) or bool(question.tie_break)
-    return size <= _MOST_LITERALS and (single or question.axiom.witnesses is not None)
+    if isinstance(question.form, Choosing):
+        size += 20 * (len(question.form.candidates) * len(question.agenda)) ** 2
+    exact = not isinstance(question.form, Optimising) or bool(question.tie_break)
+    return size <= _MOST_LITERALS and (exact or question.axiom.witnesses is not None)
 
 
 def search(question: Question, case: Case) -> Iterator[Scene]:
@@ -64,38 +66,23 @@ def search(question: Question, case: Case) -> Iterator[Scene]:
                 _exclude(scene, found, gates, any_order=bool(fails) or not case.ordered)
 
 
-def _member(domain: Domain, gates: Gates) -> Bits:
-    """New variables for a point of the domain, the issues first."""
-    assert domain.clauses is not None
-    variables = max(domain.constraints.variables, max((abs(x) for clause in domain.clauses for x in clause), default=0))
-    shift, point = gates.variables, gates.fresh(variables)
-    checkpoint(3 * len(domain.clauses))
-    gates.clauses += ([x + shift if x > 0 else x - shift for x in clause] for clause in domain.clauses)
-    return point[: domain.constraints.variables]
-
-
 def _symbolic_scene(question: Question, case: Case, gates: Gates) -> Scene:
     scene, issues = Scene({}, {}), len(question.agenda)
     for bloc, voters in case.sizes.items():
         case.start(bloc, scene)
         scene.counts.setdefault(bloc, np.ones((voters, 1), np.int64))
         for name in case.free(bloc):
-            points = [_member(question.ballots, gates).values[:issues] for _ in range(voters)]
+            points = [question.ballots.member(gates).values[:issues] for _ in range(voters)]
             scene.ballots[name] = with_complements(Bits(gates, np.array(points, np.int64).reshape(voters, issues, 1)))
         if voters > 1 and not case.ordered and bloc not in case.given.counts:
             leading = scene.ballots[case.free(bloc)[0]][:, : min(issues, _ISSUES_THAT_SORT_VOTERS)]
             keys = (leading * _place_values(leading.shape[1])).sum(1)
-            _require(keys[:-1] >= keys[1:])
+            (keys[:-1] >= keys[1:]).require()
     return scene
 
 
 def _place_values(issues: int) -> Array:
     return np.array([[1 << place] for place in reversed(range(issues))], object)
-
-
-def _require(bits: Bits) -> None:
-    for literal in bits.values.ravel().tolist():
-        bits.gates.add([literal])
 
 
 def _exclude(scene: Scene, found: Scene, gates: Gates, any_order: bool) -> None:
@@ -122,13 +109,15 @@ class _Contest:
         self._votes, self._issues = Votes(scene, names), len(question.agenda)
         self._outcomes: list[Array] = []
         self._wins: list[Array] = []
-        if isinstance(question.form, Deciding):
-            self._outcomes, self._wins = [question.form.decide(self._votes)[None]], [np.ones((1, 1), bool)]
+        assert question.form is not None
+        if not isinstance(question.form, Optimising):
+            outcomes, wins = question.form.elect(self._votes, question.tie_break)
+            self._outcomes, self._wins = [outcomes], [wins]
             return
-        self._first = _member(question.outcomes, gates)
-        _require(self._add(self._as_outcome(self._first)))
+        self._first = question.outcomes.member(gates)
+        self._add(self._as_outcome(self._first)).require()
         for _ in range(0 if question.tie_break else (question.axiom.witnesses or 1) - 1):
-            _require(self._add(self._as_outcome(_member(question.outcomes, gates))))
+            self._add(self._as_outcome(question.outcomes.member(gates))).require()
         cast = self._votes.ballots
         if question.ballots is question.outcomes and len(cast) <= _FEW_VOTERS and isinstance(cast, Bits):
             # Few voters' own ballots are strong rivals, and they come for free.
@@ -179,7 +168,7 @@ class _Contest:
         """Make an outcome a candidate, which the first winner must match. Returns whether it wins."""
         runs = Bits.of(self._gates, self._form.eligible(self._votes, outcome) & feasible)
         excess = self._excess(outcome)
-        _require(~runs | (excess >= 0))
+        (~runs | (excess >= 0)).require()
         self._outcomes.append(outcome)
         self._wins.append(wins := runs & (excess <= 0))
         return wins
@@ -194,7 +183,7 @@ class _Contest:
 
     def refine(self, found: Scene, point: Point, feasible: Oracle) -> bool:
         """Add candidates that the model overlooked, if there are any."""
-        if isinstance(self._question.form, Deciding):
+        if not isinstance(self._question.form, Optimising):
             return False
         votes, issues = Votes(found, self._names), self._issues
         winners = self._question.winners(next(ballots_cast(votes)))[0][:, :issues]
@@ -231,15 +220,8 @@ class _Contest:
         """The candidate that is the first winner with these variables set, wherever that is feasible."""
         point = self._first.values.copy()
         point[variables] = np.where(values[variables], TRUE, FALSE)
-        rows = self._rows.take(self._rows.totals(np.isin(self._rows.columns(), variables)) > 0).renamed(point)
-        met = (
-            at_least(self._gates, linear_row(zip(r.weights, r.literals, strict=True), r.degree)) for r in rows.each()
-        )
-        self._add(self._as_outcome(Bits(self._gates, point)), Bits(self._gates, self._gates.all(met)))
-
-    @cached_property
-    def _rows(self) -> Any:
-        return self._question.agenda.feasible.written_out().rows
+        feasible = self._question.outcomes.obeyed(changed := Bits(self._gates, point), variables)
+        self._add(self._as_outcome(changed), feasible)
 
 
 class _Conflicts:
@@ -257,7 +239,7 @@ class _Conflicts:
 
     def _claim(self, judgments: Bits) -> Bits:
         if (key := judgments.values.tobytes()) not in self._claims:
-            extension = with_complements(_member(self._domain, self._gates)[: self._domain.issues], 0)
+            extension = with_complements(self._domain.member(self._gates)[: self._domain.issues], 0)
             self._claims[key] = judgments, (judgments & ~extension).any(0)
         return self._claims[key][1]
 
@@ -267,6 +249,6 @@ class _Conflicts:
         for judgments, inconsistent in self._claims.values():
             signs = to_signs_of(judgments.at(point))
             if inconsistent.at(point) and signs.max() < 2 and (found := feasible.solve(to_literals(signs))) is not None:
-                _require(~inconsistent | (judgments & ~with_complements(found[: len(signs)], 0)).any(0))
+                (~inconsistent | (judgments & ~with_complements(found[: len(signs)], 0)).any(0)).require()
                 refined = True
         return refined

@@ -1,53 +1,129 @@
 """What is known of the engine's own rules without any search. Tests check each statement against enumeration."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from ja_solver.axioms.catalogue import standard_name
-from ja_solver.axioms.conflicts import Inconsistent, broken_chain, places
-from ja_solver.axioms.domain import Domain
-from ja_solver.axioms.forms import ArrayRule, Deciding, built_in_name, reads_tally
+from ja_solver.axioms.conflicts import places
+from ja_solver.axioms.forms import ArrayRule, Deciding, Optimising, built_in_name, reads_tally
 from ja_solver.axioms.judging import Question
+from ja_solver.axioms.quotas import hardest_conflicts, least_support, unsafe_conflict
 from ja_solver.axioms.shapes import Scene, with_complements
-from ja_solver.model import Agenda, Tally
 from ja_solver.rules import BUILT_IN, ScoringRule, ThresholdRule
-from ja_solver.solve.rows import Longs
+from ja_solver.solve import Rankings
 
 _BY_ISSUE = "majority quota supermajority conclusion-based"
 _FOLLOW_THE_MAJORITY = "kemeny slater msa leximax ranked-agenda young dodgson"
-_RATIONALITY = ("completeness", "complement-freeness", "consistency")
-# Rules, the axioms that they meet on every agenda, and why.
+_AMONG_BALLOTS = "average-voter majority-voter plurality-voter"
+_RATIONAL = "completeness complement-freeness consistency"
+_NEUTRAL = "neutrality issue-neutrality domain-neutrality systematicity"
+_UNANIMOUS = "unanimity weak-unanimity ballot-unanimity"
+_MONOTONE = "independence monotonicity single-flip-monotonicity closeness-strategyproofness"
+_STRATEGYPROOF, _PARTICIPATION = (
+    " ".join(axiom + reading for reading in ("", ":optimist", ":pessimist", ":kelly"))
+    for axiom in ("strategyproofness", "participation")
+)
+_MEDIAN = "the agenda has the median property (no minimal inconsistent set has more than two judgments)"
+
+
+def _one_domain(question: Question) -> bool:
+    return question.ballots is question.outcomes
+
+
+def _median(question: Question) -> bool:
+    return _one_domain(question) and question.ballots.long_conflict == ()
+
+
+def _rankings(question: Question) -> bool:
+    return _one_domain(question) and isinstance(question.ballots.plain, Rankings)
+
+
+def _one_quota(question: Question) -> bool:
+    return ":" in question.rule.name
+
+
+class _Theorem(NamedTuple):
+    """Rules, the axioms that they meet for every number of voters where the condition holds, and why."""
+
+    rules: str
+    axioms: str
+    reason: str
+    condition: Callable[[Question], bool] = lambda _: True
+
+
 _THEOREMS = (
-    (" ".join(BUILT_IN), "anonymity", "the rule is defined by how often each ballot is cast"),
-    (
+    _Theorem(" ".join(BUILT_IN), "anonymity", "the rule is defined by how often each ballot is cast"),
+    _Theorem(
         _BY_ISSUE,
-        "independence monotonicity single-flip-monotonicity strategyproofness closeness-strategyproofness",
+        f"{_MONOTONE} {_STRATEGYPROOF}",
         "the rule decides each judgment by its own support, and more support never harms it",
     ),
-    (
+    _Theorem(
         "majority",
-        "complement-freeness neutrality issue-neutrality domain-neutrality systematicity unanimity weak-unanimity "
-        "ballot-unanimity majority-preservation",
+        f"complement-freeness {_NEUTRAL} {_UNANIMOUS} majority-preservation",
         "the outcome holds exactly the judgments that more than half of the voters hold",
     ),
-    (
+    _Theorem(
         "majority conclusion-based",
-        "participation reinforcement homogeneity",
+        f"{_PARTICIPATION} reinforcement homogeneity",
         "the outcome follows the signs of the margins, and the margins of two electorates add up",
     ),
-    ("quota", "completeness complement-freeness", "the rule rejects exactly the issues that it does not accept"),
-    (
+    _Theorem("majority conclusion-based", "consistency", _MEDIAN, _median),
+    _Theorem(
+        "quota", "completeness complement-freeness", "the rule rejects exactly the issues that it does not accept"
+    ),
+    _Theorem("quota", "issue-neutrality", "every issue has the same quota", _one_quota),
+    _Theorem("supermajority", _NEUTRAL, "every judgment has the same quota", _one_quota),
+    _Theorem(
         "kemeny max-approval reversal-scoring",
         "reinforcement homogeneity",
         "an outcome's score is a sum over the voters, so the scores of two electorates add up",
     ),
-    ("kemeny", "participation", "a voter who joins adds their own distance to the score of each outcome"),
-    (_FOLLOW_THE_MAJORITY, "majority-preservation", "no outcome that overrules a consistent majority can win"),
-    (
-        "slater msa leximax ranked-agenda max-hamming average-voter majority-voter plurality-voter premise-based",
+    _Theorem("kemeny", _PARTICIPATION, "a voter who joins adds their own distance to the score of each outcome"),
+    _Theorem(
+        "kemeny slater max-approval",
+        "single-flip-monotonicity",
+        "more support for one judgment favours all the outcomes that hold it alike",
+    ),
+    _Theorem(
+        "kemeny slater",
+        _UNANIMOUS,
+        "a ranking that overrules everyone on a pair gets better when those two change places",
+        _rankings,
+    ),
+    _Theorem(_FOLLOW_THE_MAJORITY, "majority-preservation", "no outcome that overrules a consistent majority can win"),
+    _Theorem(
+        _FOLLOW_THE_MAJORITY,
+        "ballot-unanimity",
+        "the common ballot is a consistent majority, which the rule never overrules",
+        _one_domain,
+    ),
+    _Theorem(
+        "leximax ranked-agenda",
+        _UNANIMOUS,
+        "the judgments of all the voters fit together, and the rule serves them first",
+        _one_domain,
+    ),
+    _Theorem("young", _UNANIMOUS, "the outcome follows the majority of some of the voters", _one_domain),
+    _Theorem(_AMONG_BALLOTS, _UNANIMOUS, "every winner is a ballot that was cast"),
+    _Theorem(
+        f"slater msa leximax ranked-agenda max-hamming premise-based {_AMONG_BALLOTS}",
         "homogeneity",
         "the rule compares supports, distances or counts, and doubling keeps their order",
+    ),
+    _Theorem(
+        _FOLLOW_THE_MAJORITY,
+        f"{_NEUTRAL} {_UNANIMOUS} {_MONOTONE} strategyproofness strategyproofness:optimist",
+        f"{_MEDIAN}, so the winners hold the majority's judgments and go each way where it is tied",
+        lambda question: not question.tie_break and _median(question),
+    ),
+    _Theorem(
+        _FOLLOW_THE_MAJORITY,
+        f"{_PARTICIPATION} reinforcement homogeneity",
+        f"{_MEDIAN}, so the winners are those of kemeny, whose scores add up",
+        _median,
     ),
 )
 
@@ -56,85 +132,63 @@ def reason_for_all(question: Question) -> str | None:
     """Why the axiom holds for every number of voters, if a theorem says so."""
     if (axiom := standard_name(question.axiom)) is None:
         return None
-    rule, name, axiom = question.rule, built_in_name(question.rule), axiom.partition(":")[0]
-    for rules, axioms, reason in _THEOREMS:
-        if name in rules.split() and axiom in axioms.split():
-            return reason
-    chooses = isinstance(rule, ScoringRule) and reads_tally(rule)
-    chooses |= name is not None and name not in _BY_ISSUE.split() and (name != "premise-based" or bool(question.form))
-    same = question.ballots is question.outcomes
-    if isinstance(rule, ArrayRule) and (axiom in rule.meets.split() or (axiom == "consistency" and same)):
-        return "the outcome is one fixed ballot, or that of one fixed voter"
-    if axiom in _RATIONALITY and chooses:
+    rule, name = question.rule, built_in_name(question.rule)
+    for theorem in _THEOREMS:
+        if name in theorem.rules.split() and axiom in theorem.axioms.split() and theorem.condition(question):
+            return theorem.reason
+    if isinstance(rule, ArrayRule):
+        meets = [*rule.meets.split(), *["consistency"] * _one_domain(question)]
+        return "the outcome is one fixed ballot, or that of one fixed voter" if axiom.split(":")[0] in meets else None
+    if axiom in _RATIONAL.split() and _chooses_rationally(question):
         return "the rule chooses among the complete and consistent judgment sets"
     if axiom == "resoluteness" and (question.tie_break or isinstance(question.form, Deciding)):
         return "ties are broken" if question.tie_break else "the rule gives one judgment set"
     if axiom == "anonymity" and reads_tally(rule):
         return "the rule sees only the tally"
-    if axiom == "ballot-unanimity" and same and name in _FOLLOW_THE_MAJORITY.split():
-        return "the common ballot is a consistent majority, which the rule never overrules"
-    median = name in ("majority", "conclusion-based") and same and axiom == "consistency"
-    if median and (conflicts := question.outcomes.conflicts) is not None and max(map(len, conflicts), default=0) <= 2:
-        return "the agenda has the median property: no minimal inconsistent set has more than two judgments"
     return None
 
 
-def least_support(rule: ThresholdRule, agenda: Agenda, voters: int) -> Longs:
-    """For each literal, the fewest of so many voters who make a monotone rule hold it; one more if none do."""
-    quotas = []
-    for side in (0, 1):
-        low, high = np.zeros(len(agenda), np.int64), np.full(len(agenda), voters + 1)
-        while (low < high).any():
-            middle = np.minimum((low + high) // 2, voters)
-            accept = voters - middle if side else middle
-            held = rule.decide(agenda, Tally(accept, voters - accept, voters))[side]
-            low, high = np.where(held, low, middle + 1), np.where(held, middle, high)
-        quotas.append(high)
-    return np.concatenate(quotas)
+def _chooses_rationally(question: Question) -> bool:
+    if (name := built_in_name(question.rule)) is None:
+        return isinstance(question.rule, ScoringRule) and reads_tally(question.rule)
+    return isinstance(question.form, Optimising) if name == "premise-based" else name not in _BY_ISSUE.split()
 
 
-def hardest_conflicts(domain: Domain, uniform: bool = True) -> Sequence[Inconsistent] | None:
-    """Minimal inconsistent sets, trivial ones too, among which is one that quotas allow if they allow any.
-
-    Of rankings and partitions a few will do, if the quotas are `uniform`: one for issues and one for complements.
-    """
-    if domain.plain and uniform and domain.issues:
-        return [(-1, 1), *_cycles(domain)]
-    if (conflicts := domain.conflicts) is None:
-        return None
-    settled = {abs(conflict[0]) for conflict in conflicts if len(conflict) == 1}
-    return [*conflicts, *((-issue, issue) for issue in range(1, domain.issues + 1) if issue not in settled)]
-
-
-def _cycles(domain: Domain) -> Iterator[Inconsistent]:
-    assert domain.plain is not None
-    for size in range(3, domain.plain.elements + 1):
-        yield broken_chain(domain.plain, range(size))
-        yield broken_chain(domain.plain, range(size)[::-1])
-
-
-def unsafe_conflict(conflicts: Sequence[Inconsistent], quotas: Longs, voters: int) -> Inconsistent | None:
-    """A conflict whose judgments can all reach their quotas, though every voter lacks one (Dietrich and List)."""
-    spare = (voters - quotas).tolist()
-    for conflict in conflicts:
-        room = [spare[place] for place in places(conflict, len(quotas) // 2)]
-        if min(room) >= 0 and sum(room) >= voters:
-            return conflict
+def reason_for(question: Question, voters: int) -> str | None:
+    """Why the axiom holds for so many voters, if a theorem about that number says so."""
+    rule, name, axiom = question.rule, built_in_name(question.rule), standard_name(question.axiom)
+    if axiom == "non-dictatorship":
+        if voters > 1 and (name or reads_tally(rule)) and question.ballots.up_to(1) is None:
+            return "the rule treats the voters alike, and two of them can disagree"
+    elif name and axiom and _one_domain(question):
+        faithful = f"majority max-hamming {_FOLLOW_THE_MAJORITY} {_AMONG_BALLOTS}".split()
+        if voters == 1 and name in faithful and axiom != "homogeneity":
+            return "a lone voter's ballot is the only winner"
+    if name and isinstance(rule, ThresholdRule) and axiom in ("completeness", "unanimity", "weak-unanimity"):
+        accepting, rejecting = np.split(least_support(rule, question.agenda, voters), 2)
+        if axiom == "completeness" and (accepting + rejecting <= voters + 1).all():
+            return "an issue or its complement always reaches its quota"
+        if axiom != "completeness" and max(accepting.max(), rejecting.max()) <= voters:
+            return "no quota is more than the number of voters"
     return None
 
 
 def quota_paradoxes(question: Question, voters: int) -> list[Scene] | None:
-    """For the consistency of a quota rule: a counterexample, or none if it holds. None for other questions."""
+    """For the consistency of a quota rule: a counterexample, or none if it holds. None where that stays open."""
     rule, domain, issues = question.rule, question.ballots, len(question.agenda)
-    applies = isinstance(rule, ThresholdRule) and built_in_name(rule) and domain is question.outcomes
-    if not applies or standard_name(question.axiom) != "consistency":
+    if not (isinstance(rule, ThresholdRule) and built_in_name(rule) and _one_domain(question)):
         return None
-    assert isinstance(rule, ThresholdRule)
+    if standard_name(question.axiom) != "consistency":
+        return None
     quotas = least_support(rule, question.agenda, voters)
-    if (conflicts := hardest_conflicts(domain, all(len(set(side)) <= 1 for side in np.split(quotas, 2)))) is None:
-        return None
-    if (conflict := unsafe_conflict(conflicts, quotas, voters)) is None:
+    if quotas.min() >= voters:
         return []
+    # One conflict is found far sooner than all of them, and it usually serves.
+    if (conflict := unsafe_conflict([domain.long_conflict] if domain.long_conflict else [], quotas, voters)) is None:
+        if (conflicts := hardest_conflicts(domain, all(len(set(side)) <= 1 for side in np.split(quotas, 2)))) is None:
+            return None
+        if (conflict := unsafe_conflict(conflicts, quotas, voters)) is None:
+            return []
     lacking = np.diff(np.minimum((voters - quotas[places(conflict, issues)]).cumsum(), voters), prepend=0)
     ballots = with_complements(domain.around(conflict, np.random.default_rng(0)))
     return [Scene({"A": ballots[..., None]}, {"A": lacking[:, None]})]

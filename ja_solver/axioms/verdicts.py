@@ -17,6 +17,7 @@ _HOW = {
     "sat": "SAT over symbolic ballots",
     "enumeration": "enumerating the profiles",
     "sampling": "trying random profiles",
+    "padding": "padding a counterexample on a smaller agenda",
 }
 
 
@@ -29,7 +30,7 @@ class Verification(Reportable):
         voters: The number in the counterexample; otherwise what was asked, None being any number.
         holds_for: The numbers of voters for which the search has shown that it holds.
         fewest: Whether every smaller number is known to have no counterexample.
-        methods: What the verdict rests on: `theorem`, `counts`, `sat`, `enumeration` or `sampling`.
+        methods: What the verdict rests on: `theorem`, `counts`, `sat`, `enumeration`, `sampling` or `padding`.
         reason: The theorem's argument, where one settles the question.
         on_profile: Whether the verdict is about one given profile only.
         related: The verdict under another common reading of the axiom.

@@ -1,7 +1,7 @@
 """Whether a rule meets an axiom on an agenda."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -15,7 +15,7 @@ from ja_solver.axioms.given import cases_at, voters_of
 from ja_solver.axioms.judging import MAX_TIES, MAX_VOTERS, Question
 from ja_solver.axioms.registry import Axiom, get_axiom
 from ja_solver.axioms.search import METHODS, Search
-from ja_solver.axioms.theorems import reason_for_all
+from ja_solver.axioms.theorems import reason_for, reason_for_all
 from ja_solver.axioms.verdicts import Verdict, Verification
 from ja_solver.errors import InputError, excerpt, plural, unknown, within_limit
 from ja_solver.model import Agenda, Profile
@@ -30,6 +30,8 @@ _EFFORT_IN_ALL, _EFFORT_PER_NUMBER, _EFFORT_FOR_COUNTS = 15_000_000, 4_000_000, 
 _EFFORT_FOR_RELATED = 3_000_000
 # Small electorates are tried first, since they break most axioms.
 _BEFORE_COUNTING = 3
+# Once a number of voters takes more than this effort, so many larger ones get a glance before it goes on.
+_EFFORT_BEFORE_SCOUTING, _SCOUTED = 600_000, 7
 
 
 def read_voters(voters: Any) -> range | list[int]:
@@ -148,6 +150,8 @@ class Inquiry:
         self._proven = False
         self._reason: str | None = None
         self._notes: list[str] = []
+        self._scout: Search | None = None
+        self._scouted = 0
 
     def run(self, scope: range | list[int] | Profile) -> None:
         """Settle as much as possible."""
@@ -160,8 +164,7 @@ class Inquiry:
         if question.axiom.throughout and isinstance(scope, range):
             self._notes.append("A lone voter dictates under nearly every rule, so voters are counted from two.")
             scope = scope[1:]
-            if search.anonymity_rules_out_dictators():
-                self._reason = "the rule treats the voters alike, and two of them can disagree"
+            self._reason = reason_for(question, 2) if search.method == "auto" else None
         if self._reason:
             self._proven = True
         elif isinstance(scope, Profile):
@@ -169,10 +172,11 @@ class Inquiry:
         elif isinstance(scope, range):
             self._without_bound(scope)
         else:
-            for number in scope:
+            settled = True
+            for at, number in enumerate(scope):
                 if not search.done:
-                    self._settle(number, None)
-            self._proven = not self._open
+                    settled &= self._settle(number, None, scope[at + 1 : at + 1 + _SCOUTED])
+            self._proven = settled
 
     def _on_profile(self) -> None:
         search = self._search
@@ -185,21 +189,37 @@ class Inquiry:
             settled &= search.cases(some)
         self._proven = settled
 
-    def _settle(self, number: int, work: int | None) -> None:
+    def _settle(self, number: int, work: int | None, later: Sequence[int]) -> bool:
+        search = self._search
         progress(f"{self._question.axiom.name} with {plural(number, 'voter')}")
-        settled, before = False, len(self._search.examples)
+        settled, before = None, len(search.examples)
         try:
-            with effort(work):
-                settled = self._search.voters(number)
+            if later and not (self._scout or before or self._question.axiom.throughout) and search.method == "auto":
+                with effort(_EFFORT_BEFORE_SCOUTING):
+                    settled = search.voters(number)
+                if settled is None and not search.examples:
+                    self._look_ahead(later)
+            if settled is None:
+                with effort(work):
+                    settled = search.voters(number)
         finally:
             if len(self._search.examples) > before:
                 self._broken_by = self._broken_by or number
             elif not self._broken_by:
                 (self._holds_for if settled else self._open).append(number)
+        return bool(settled)
+
+    def _look_ahead(self, numbers: Sequence[int]) -> None:
+        """Keep a cheap counterexample with more voters, in case time runs out on the way to it."""
+        with Search(self._question) as self._scout:
+            for number in numbers:
+                if not self._scout.done:
+                    self._scouted = number
+                    self._scout.glance(number)
 
     def _without_bound(self, numbers: range) -> None:
         counted = self._question.axiom.throughout
-        for number in numbers:
+        for at, number in enumerate(numbers):
             if number > _BEFORE_COUNTING and not counted and not self._broken_by:
                 counted = True
                 with effort(_EFFORT_FOR_COUNTS * (5 if self._patient else 1)):
@@ -207,7 +227,7 @@ class Inquiry:
             if self._proven or self._search.done:
                 return
             if number >= (self._broken_by or 0):
-                self._settle(number, _EFFORT_PER_NUMBER * (5 if self._patient else 1))
+                self._settle(number, _EFFORT_PER_NUMBER * (5 if self._patient else 1), numbers[at + 1 :][:_SCOUTED])
 
     def _count(self, numbers: range) -> None:
         fewest = None
@@ -228,6 +248,12 @@ class Inquiry:
     def result(self, scope: range | list[int] | Profile, stopped: Reason | None) -> Verification:
         """What is known, as a verdict."""
         search, question, notes = self._search, self._question, self._notes
+        if self._scout and self._scout.examples and self._scouted < (self._broken_by or MAX_VOTERS + 1):
+            search.examples, search.found_by, self._broken_by = (
+                self._scout.examples,
+                self._scout.found_by,
+                self._scouted,
+            )
         voters: Any = len(search.known[0]) if search.known else None
         if isinstance(scope, list):
             voters = scope[0] if len(scope) == 1 else tuple(scope)
@@ -239,8 +265,8 @@ class Inquiry:
             verdict, voters, methods = "violated", self._broken_by or voters, tuple(search.found_by)
             holds_for = tuple(number for number in holds_for if number < voters)
             if not search.done:
-                there = "were found" if stopped or self._open else "exist"
-                notes.append(f"Only {len(search.examples):,} different counterexamples {there}.")
+                there = "exist" if self._proven else "were found"
+                notes.append(f"Different counterexamples that {there}: {len(search.examples):,}.")
         elif self._proven:
             stopped, holds_for = None, tuple(scope) if isinstance(scope, list) else ()
             methods = ("theorem",) if self._reason else ("counts",) if isinstance(scope, range) else methods

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ja_solver.axioms.domain import FEW, Domain
+from ja_solver.axioms.conflicts import clauses_of
+from ja_solver.axioms.domain import FEW, Domain, domains
 from ja_solver.axioms.shapes import Array
+from ja_solver.model import Agenda, PairAgenda
 from ja_solver.solve import Oracle, Point, checkpoint
 
 _MOST_WINDOWS = 500_000
@@ -55,6 +57,19 @@ def views(ballots: Domain, outcomes: Domain, span: str | None, complete: bool) -
                 key = len(alike[0]), cast.tobytes(), allowed.tobytes()
                 found.setdefault(key, ([], cast, allowed))[0].extend(alike)
     return [View(np.array(own).T, cast, Domain.of(allowed)) for own, cast, allowed in found.values()], exhaustive
+
+
+def troubled_part(agenda: Agenda) -> Agenda | None:
+    """A smaller agenda of the issues on which an impossibility is most likely to show: a long conflict, or any two."""
+    ballots, outcomes = domains(agenda)
+    issues = [abs(literal) - 1 for literal in ballots.long_conflict or (1, 2)]
+    if ballots is not outcomes or len(issues) >= len(agenda):
+        return None
+    if isinstance(agenda, PairAgenda) and ballots.plain:
+        return type(agenda)(agenda.elements[:3])
+    with Oracle(ballots.constraints) as oracle:
+        points = _through(ballots, oracle, issues)
+    return None if points is None else Agenda.from_cnf(clauses_of(points), [agenda.issues[at] for at in issues])
 
 
 def _first(windows: Iterator[Sequence[int]]) -> list[Sequence[int]]:

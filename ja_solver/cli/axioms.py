@@ -80,6 +80,12 @@ def _save_scenarios(result: Any, path: Path) -> None:
 @click.option("--axioms", required=True, metavar="A,B,C", help="See ja axioms.")
 @click.option("--voters", required=True, metavar="N", help="The number of voters.")
 @click.option("--count", is_flag=True, help="Count the rules.")
+@click.option(
+    "--method",
+    type=click.Choice(["auto", "sat"], case_sensitive=False),
+    default="auto",
+    help="sat searches even where a known rule or a theorem answers.",
+)
 @common.time_limit_option
 @common.reading_options
 @common.json_option
@@ -89,6 +95,7 @@ def synthesize(
     axioms: str,
     voters: Any,
     count: bool,
+    method: str,
     time_limit: float | None,
     reading: dict[str, Any],
     as_json: bool,
@@ -99,7 +106,7 @@ def synthesize(
     If FILE has a complete ballot for each of the voters, the rule is run on them.
     """
     profile = common.load_for(file, reading, output)
-    common.finish(ja_solver.synthesize(profile, axioms, voters, count, time_limit), as_json, output)
+    common.finish(ja_solver.synthesize(profile, axioms, voters, count, time_limit, method=method), as_json, output)
 
 
 @click.command()

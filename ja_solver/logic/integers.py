@@ -109,6 +109,9 @@ class _Symbolic:
     def reshape(self, *shape: int) -> Self:
         return type(self)(self.gates, self.values.reshape(shape))
 
+    def swapaxes(self, first: int, second: int) -> Self:
+        return type(self)(self.gates, self.values.swapaxes(first, second))
+
     def __bool__(self) -> bool:
         raise TypeError("a symbolic value is neither true nor false")
 
@@ -246,6 +249,11 @@ class Bits(_Symbolic):
 
     def any(self, axis: int | None = None) -> "Bits":
         return ~(~self).all(axis)
+
+    def require(self) -> None:
+        """Make them all true in every model."""
+        for literal in self.values.ravel().tolist():
+            self.gates.add([literal])
 
     def at(self, point: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """The truth values, given one for each variable."""

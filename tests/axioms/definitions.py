@@ -2,12 +2,16 @@
 
 import json
 from functools import cache
-from itertools import combinations_with_replacement, product
+from itertools import combinations, combinations_with_replacement, product
 from pathlib import Path
+
+from pysat.formula import IDPool
+from pysat.solvers import Solver
 
 from ja_solver import Agenda
 from tests.rules.brute_force import Election
 
+COMPARE_SIZES = ("participation", "reinforcement", "homogeneity")
 KNOWN = json.loads(Path(__file__).with_name("known_answers.json").read_text("utf-8"))
 
 
@@ -182,3 +186,41 @@ class Definitions:
             assert list(map(set, example["outcomes"])) == list(map(self.winners, profiles))
             assert result.axiom == "non-dictatorship" or self.broken(result.axiom, *profiles)
             assert result.voters == sum(map(len, profiles[: 1 + (result.axiom == "reinforcement")]))
+
+
+def rules_meeting(axioms, rational, voters, feasible=None, most=40):
+    """The number of resolute rules, up to `most`: by SAT, with a variable for each profile and possible outcome."""
+    table = {}
+    definitions = Definitions(list, rational, feasible)
+    definitions.winners = lambda profile: {table[tuple(profile)]}
+    sizes = range(1 if any(name.startswith(COMPARE_SIZES) for name in axioms) else voters, voters + 1)
+    profiles = [profile for size in sizes for profile in definitions.profiles(size)]
+    options = dict.fromkeys(profiles, tuple(map("".join, product("10-*", repeat=len(rational[0])))))
+    groups = [
+        (name, situation, list(dict.fromkeys([*map(tuple, situation), profile])))
+        for name in axioms
+        if name != "non-dictatorship"
+        for profile in profiles
+        for situation in definitions.situations(name, profile)
+        if len(situation[-1]) <= voters
+    ]
+    variables, clauses = IDPool(), []
+    for name, situation, group in sorted(groups, key=lambda each: len(each[2])):
+        for outcomes in product(*map(options.get, group)):
+            table.update(zip(group, outcomes, strict=True))
+            if definitions.broken(name, *situation):
+                clauses.append([-variables.id(cell) for cell in zip(group, outcomes, strict=True)])
+                if len(group) == 1:
+                    options[group[0]] = tuple(other for other in options[group[0]] if other != outcomes[0])
+    rows = {profile: {o: variables.id((profile, o)) for o in options[profile]} for profile in profiles}
+    for row in rows.values():
+        clauses += [list(row.values()), *([-a, -b] for a, b in combinations(row.values(), 2))]
+    for voter in range(voters) if "non-dictatorship" in axioms else ():
+        clauses.append([v for p, row in rows.items() for o, v in row.items() if len(p) == voters and o != p[voter]])
+    with Solver(name="glucose4") as solver:
+        solver.append_formula(clauses)
+        found, cells = 0, {variable for row in rows.values() for variable in row.values()}
+        while found < most and solver.solve():
+            found += 1
+            solver.add_clause([-variable for variable in cells.intersection(solver.get_model())])
+        return found
