@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 from ja_solver.errors import InputError, unknown, within_limit
 from prefs.inference import svi
 from prefs.inference.algebra import one_thread
-from prefs.inference.arcs import Arcs, Floats, Indices
+from prefs.inference.arcs import Arcs, Floats, Indices, places
 from prefs.inference.belief import Belief
 from prefs.inference.evidence import fit_length_scales, fit_variances, settled
 from prefs.inference.kernel import Basis, Kernel, inducing_points
@@ -26,7 +26,10 @@ MAX_INDUCING = 5_000
 # Both count compared items times inducing points.
 MAX_CELLS = 100_000_000
 SVI_FROM_CELLS = 25_000_000
-_ITEMS_FOR_VARIANCES = 5_000
+# With batches, a sample of this size chooses the variances and the length-scales.
+_SAMPLE_ITEMS = 20_000
+_SAMPLE_ARCS = 200_000
+_LENGTH_SCALE_ROUNDS = 2
 _NO_SIGNAL = "All items have the same features, so only their own votes tell them apart."
 
 
@@ -61,8 +64,8 @@ class Settings:
         within_limit(compared * min(count, compared), MAX_CELLS, "compared items times inducing points")
         return count
 
-    def batched(self, prior: Belief) -> bool:
-        return self.inference == "svi" or (self.inference == "auto" and prior.loadings.size > SVI_FROM_CELLS)
+    def batched(self, cells: int) -> bool:
+        return self.inference == "svi" or (self.inference == "auto" and cells > SVI_FROM_CELLS)
 
 
 def basis_for(kernel: Kernel, points: Floats, compared: Indices, count: int) -> Basis:
@@ -78,25 +81,25 @@ def fit_gppl(pairs: Pairs, features: Features, settings: Settings, basis: Basis 
     """The model of every item in `features`. Whoever refits often can keep a `basis`."""
     compared, arcs = features.rows(pairs.items), pairs.arcs()
     kernel = basis.kernel if basis else Kernel.of(features.values, features.names)
-    for last in [False, False, True] if settings.optimise else [True]:
-        points = kernel.points(features.values)
-        basis = basis or basis_for(kernel, points, compared, settings.inducing_for(len(compared)))
-        unit = basis.belief(points[compared])
-        sample = _linked_sample(arcs) if settings.batched(unit) else slice(None)
-        variances, mode = fit_variances(unit[sample], arcs if isinstance(sample, slice) else arcs.among(sample))
-        if not last:
-            kernel, basis = fit_length_scales(kernel, points[compared[sample]], mode, variances), None
-    assert basis is not None
-    batched = settings.batched(unit)
-    prior = variances.prior(unit) if batched else mode.prior
-    del unit
-    process = Process(
-        features.names, basis, variances, np.zeros(len(basis)), np.eye(len(basis)) * variances.signal**0.5
-    )
-    belief, causes, root = _in_batches(prior, arcs, settings) if batched else _at_once(mode)
+    count = settings.inducing_for(arcs.size)
+    batched = settings.batched(arcs.size * count)
+    sample, sampled = _linked_sample(arcs) if batched else (np.arange(arcs.size), arcs)
+    for _ in range(_LENGTH_SCALE_ROUNDS if settings.optimise else 0):
+        points = kernel.points(features.values[compared[sample]])
+        variances, mode = fit_variances(Basis(kernel, inducing_points(points, count)).belief(points), sampled)
+        kernel = fit_length_scales(kernel, points, mode, variances)
+    points = kernel.points(features.values)
+    basis = basis or basis_for(kernel, points, compared, count)
+    variances, mode = fit_variances(basis.belief(points[compared[sample]]), sampled)
+    if batched:
+        del mode
+        belief, causes, root = _in_batches(variances.prior(basis.belief(points[compared])), arcs, settings)
+    else:
+        belief, causes, root = _at_once(mode)
+    scale = variances.signal**0.5
+    process = Process(features.names, basis, variances, scale * causes, (scale * root).astype(np.float32))
     notes = (*pairs.notes, *features.notes, *([] if np.isfinite(kernel.length_scale).any() else [_NO_SIGNAL]))
-    row = _rows(len(points), compared)
-    process = process.updated(causes, root)
+    row = places(compared, len(points))
     return Model(features.items, row, belief.mean, given(belief), arcs, process, points, features.embedding, notes)
 
 
@@ -110,7 +113,7 @@ def continue_gppl(pairs: Pairs, features: Features | None, settings: Settings, e
     assert model.points is not None
     voted = model.positions(pairs.items)
     compared = np.union1d(voted, np.flatnonzero(model.row >= 0))
-    row, count = _rows(len(model.items), compared), settings.inducing_for(len(compared))
+    row, count = places(compared, len(model.items)), settings.inducing_for(len(compared))
     room = min(count, 2 * count - len(model.process.basis))
     process = model.process
     if room > 0 and len(new := voted[model.row[voted] < 0]):
@@ -118,7 +121,7 @@ def continue_gppl(pairs: Pairs, features: Features | None, settings: Settings, e
     known = earlier.belief.widened(process.loadings.shape[1])
     prior, turn = replace(model, process=process, posterior=given(known)).belief_at(compared).as_prior(process.loadings)
     arcs = pairs.arcs().renumbered(row[voted], len(compared))
-    batched = settings.batched(prior)
+    batched = settings.batched(prior.loadings.size)
     belief, causes, root = (
         _in_batches(prior, arcs, settings) if batched else _at_once(settled(Mode(prior, arcs, PROBIT).converge()))
     )
@@ -130,15 +133,11 @@ def continue_gppl(pairs: Pairs, features: Features | None, settings: Settings, e
     return Model(model.items, row, belief.mean, given(belief), asked, process, model.points, model.embedding, notes)
 
 
-def _rows(size: int, compared: Indices) -> Indices:
-    row = np.full(size, -1)
-    row[compared] = np.arange(len(compared))
-    return row
-
-
-def _linked_sample(arcs: Arcs) -> Indices:
-    """Items in breadth-first order, so that many votes lie among them."""
-    return np.asarray(reverse_cuthill_mckee(arcs.matrix())[::-1][:_ITEMS_FOR_VARIANCES])
+def _linked_sample(arcs: Arcs) -> tuple[Indices, Arcs]:
+    """Items in breadth-first order, so that many votes lie among them, and some of those votes."""
+    items = reverse_cuthill_mckee(arcs.matrix())[::-1][:_SAMPLE_ITEMS]
+    among = arcs.among(items)
+    return items, among.take(np.random.default_rng(0).permutation(len(among))[:_SAMPLE_ARCS])
 
 
 def _at_once(mode: Mode) -> tuple[Belief, Floats, Floats]:

@@ -21,7 +21,12 @@ class Grouped(Reportable):
 
     def to_dict(self) -> dict[str, Any]:
         groups = {name: result.to_dict() for name, result in self.groups.items()}
-        return {"by": self.by, "groups": groups, "notes": list(self.notes)}
+        keys: dict[str, Any] = {"by": self.by, "groups": groups, "notes": list(self.notes)}
+        # Where each item has one group, its id is enough to find its score.
+        items = [item for group in groups.values() for item in group.get("scores", ())]
+        for key in ("scores", "std") if 0 < len(items) == len(set(items)) else ():
+            keys[key] = {item: value for group in groups.values() for item, value in group[key].items()}
+        return keys
 
     def table(self) -> Table:
         tables = {name: result.table() for name, result in self.groups.items()}

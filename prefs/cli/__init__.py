@@ -32,7 +32,7 @@ def prefs_group() -> None:
 @options.items
 @click.option("--model", metavar="NAME", help="gppl (the default with features), bradley-terry or pagerank.")
 @click.option("--prior", type=common.FILE, metavar="MODEL", help="An earlier model, which these votes update.")
-@click.option("--prior-std", type=float, help="The spread of bradley-terry scores before any vote.  [default: 2]")
+@click.option("--prior-std", type=float, help="The spread of bradley-terry scores before any vote.")
 @options.inducing
 @options.inference
 @options.by
@@ -171,13 +171,7 @@ def evaluate(pairs: Path, plot: Path | None, as_json: bool, output: Path | None,
 @prefs_group.command()
 @pairs_argument
 @options.items
-@click.option(
-    "--strategies",
-    default="information,uncertainty",
-    show_default=True,
-    callback=options.commas(),
-    help="Beside random.",
-)
+@click.option("--strategies", metavar="NAMES", callback=options.commas(), help="Which to run beside random.")
 @click.option("--budget", default=100, show_default=True, help="The labels that each run may ask for.")
 @options.batch
 @options.top

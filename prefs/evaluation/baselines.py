@@ -3,9 +3,11 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy.optimize import minimize
 from scipy.special import expit
 
 from ja_solver.errors import import_extra
+from ja_solver.solve import checkpoint
 from prefs.inference.arcs import Arcs, Floats, Indices
 from prefs.inference.links import LOGIT
 
@@ -20,7 +22,7 @@ Predictor = Callable[[Indices, Indices, Indices], tuple[Floats, Floats]]
 def calibrated(values: Floats, arcs: Arcs) -> Predictor:
     """One number for each item, made a probability by logistic regression on the training votes."""
     values = values / (values.std() or 1)
-    gaps, slope = values[arcs.winner] - values[arcs.loser], 0.0
+    gaps, slope = arcs.gaps(values), 0.0
     for _ in range(20):
         first, second = LOGIT.derivatives(slope * gaps)
         slope += float((arcs.weight * first) @ gaps - slope) / float((arcs.weight * second) @ gaps**2 + 1)
@@ -28,25 +30,31 @@ def calibrated(values: Floats, arcs: Arcs) -> Predictor:
     return lambda items, left, right: (scores[items], expit(scores[items[left]] - scores[items[right]]))
 
 
-def _examples(points: Floats, arcs: Arcs, rows: Indices) -> tuple[Floats, Indices, Floats]:
-    """Differences of features, every other one turned round so that there are two classes."""
-    rows = np.resize(rows, max(len(rows), 2))
-    sides = np.resize([1, -1], len(rows))
-    return (points[arcs.winner[rows]] - points[arcs.loser[rows]]) * sides[:, None], sides, arcs.weight[rows]
-
-
 def svm(points: Floats, arcs: Arcs) -> Predictor:
-    """A linear support vector machine on the differences of features."""
-    machine = import_extra("sklearn.svm", "learn").LinearSVC(fit_intercept=False, dual=False, tol=1e-2)
-    machine.fit(*_examples(points, arcs, np.arange(len(arcs))))
-    return calibrated(points @ machine.coef_[0], arcs)
+    """A linear support vector machine on the differences of features, with the squared hinge loss and C = 1.
+
+    A library would need every vote's difference written out, which takes far longer.
+    """
+
+    def loss(normal: Floats) -> tuple[float, Floats]:
+        checkpoint()
+        short = np.maximum(1 - arcs.gaps(points @ normal), 0)
+        pull = arcs.weight * short
+        net = np.bincount(arcs.winner, pull, arcs.size) - np.bincount(arcs.loser, pull, arcs.size)
+        return normal @ normal / 2 + pull @ short, normal - 2 * net @ points
+
+    best = minimize(loss, np.zeros(points.shape[1]), jac=True, method="L-BFGS-B", options={"ftol": 1e-7})
+    return calibrated(points @ best.x, arcs)
 
 
 def classifier(points: Floats, arcs: Arcs) -> Predictor:
     """A Gaussian-process classifier on the differences. An item's score is its mean chance against its rivals."""
     library, random = import_extra("sklearn.gaussian_process", "learn"), np.random.default_rng(0)
     rows = random.choice(len(arcs), min(CLASSIFIER_VOTES, len(arcs)), replace=False, p=arcs.weight / arcs.weight.sum())
-    differences, sides, _ = _examples(points, arcs, rows)
+    # Every other difference is turned round, so that there are two classes.
+    rows = np.resize(rows, max(len(rows), 2))
+    sides = np.resize([1, -1], len(rows))
+    differences = (points[arcs.winner[rows]] - points[arcs.loser[rows]]) * sides[:, None]
     kernel = 10 * library.kernels.Matern(2 * np.median(np.linalg.norm(differences, axis=1)) or 1, nu=1.5)
     machine = library.GaussianProcessClassifier(kernel, optimizer=None).fit(differences, sides)
 

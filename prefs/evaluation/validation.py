@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from contextvars import copy_context
 from dataclasses import replace
 from typing import Any
@@ -70,7 +71,7 @@ def evaluate(
         time_limit: Seconds after which the finished folds are returned, as they are on Ctrl-C.
     """
     train = read_pairs(pairs, by=fold_by, columns=columns, labels=labels, clean=clean)
-    tested = train if test is None else read_pairs(test, by=fold_by)
+    tested = train if test is None else _read_test(test, fold_by, columns or {}, labels)
     described = read_items(features, texts, embedding)
     items = list(dict.fromkeys([*train.items, *tested.items]))
     notes = [*dict.fromkeys([*train.notes, *tested.notes]), *(described.notes if described else ())]
@@ -105,6 +106,13 @@ def evaluate(
                 raise
             return Evaluation(done, stop.reason, tuple(notes))
     return Evaluation(done, None, tuple(notes))
+
+
+def _read_test(source: Any, by: str | None, columns: dict[str, str], labels: tuple[object, ...]) -> Pairs:
+    """Test votes are laid out like the training votes, or else in a usual way."""
+    with suppress(InputError):
+        return read_pairs(source, by=by, columns=columns, labels=labels)
+    return read_pairs(source, by=by)
 
 
 def _read_gold(source: Any, items: Sequence[str]) -> Floats:

@@ -36,10 +36,6 @@ class Arcs:
         values = self.weight if values is None else values
         return sparse.csr_array((values, (self.winner, self.loser)), (self.size, self.size))
 
-    def degrees(self, values: Floats) -> Floats:
-        """For each item, the sum of the values on its arcs."""
-        return np.bincount(self.winner, values, self.size) + np.bincount(self.loser, values, self.size)
-
     @cached_property
     def groups(self) -> Indices:
         """A number for each item, the same for those that a chain of comparisons links."""
@@ -48,11 +44,12 @@ class Arcs:
         labels: Indices = connected_components(self.matrix(), directed=False)[1]
         return labels
 
+    def take(self, rows: Indices) -> "Arcs":
+        return Arcs(self.size, self.winner[rows], self.loser[rows], self.weight[rows])
+
     def among(self, items: Indices) -> "Arcs":
         """The arcs between these items, which are numbered anew."""
-        number = np.full(self.size, -1)
-        number[items] = np.arange(len(items))
-        return self.renumbered(number, len(items))
+        return self.renumbered(places(items, self.size), len(items))
 
     def renumbered(self, number: Indices, size: int) -> "Arcs":
         """The arcs under the items' new numbers. An item whose number is -1 drops out."""
@@ -74,3 +71,10 @@ class Arcs:
         cells = np.flatnonzero(totals)
         winner = cells // self.size
         return Arcs(self.size, winner, cells - winner * self.size, totals[cells])
+
+
+def places(chosen: Indices, size: int) -> Indices:
+    """For each number below `size`, where it stands in `chosen`, or -1."""
+    place = np.full(size, -1)
+    place[chosen] = np.arange(len(chosen))
+    return place

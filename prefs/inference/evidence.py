@@ -43,8 +43,9 @@ def fit_variances(process: Belief, arcs: Arcs) -> tuple[Variances, Mode]:
         progress(f"Choosing the prior's variances: round {number + 1}")
         sketch = mode.sketch()
         census = sketch.census()
-        mode.revise(mode.prior, Propagated(census.cavity), mode.causes)
+        mode.relink(Propagated(census.cavity))
         moved = mode.step(sketch, 0.1)
+        del sketch  # It holds on to this round's prior, which is large.
         if not number:
             continue
         pull = ((mode.scores - mode.prior.loadings @ mode.causes) / mode.prior.own) ** 2
@@ -64,7 +65,7 @@ def fit_variances(process: Belief, arcs: Arcs) -> tuple[Variances, Mode]:
 def settled(mode: Mode) -> Mode:
     """The fit under the prior as it stands, with the cavities brought up to date."""
     sketch = mode.sketch()
-    mode.revise(mode.prior, Propagated(sketch.census().cavity), mode.causes)
+    mode.relink(Propagated(sketch.census().cavity))
     return mode.converge(sketch)
 
 

@@ -45,7 +45,7 @@ class Kernel:
         block = np.unique([name if counts[name] >= _EMBEDDING_FROM else "=" for name in families], return_inverse=True)
         kernel = cls(centre, np.where(width > 0, width, 1), np.ones(len(names)), block[1])
         points = kernel.squash(sample)
-        scale = points.std(axis=0)
+        scale = _spreads(points, names)
         scale[scale == 0] = np.inf
         for columns in kernel.blocks:
             few = points[:300, columns] / scale[columns]
@@ -77,6 +77,16 @@ class Kernel:
             total += part
         total /= len(self.blocks)
         return total
+
+
+def _spreads(points: Floats, names: Sequence[str]) -> Floats:
+    """Each column's standard deviation. The `column=value` columns of a category share theirs, to count as one."""
+    titles = [name.partition("=")[0] + "=" if "=" in name else name for name in names]
+    source = np.unique(titles, return_inverse=True)[1]
+    # A category that no two items share, such as a name, says nothing of any other item.
+    shared = np.bincount(source, np.count_nonzero(points, axis=0) > 1) > 0
+    telling = shared | (np.bincount(source) == 1)
+    return np.asarray(np.sqrt(np.bincount(source, points.var(axis=0)) * telling)[source])
 
 
 def _medians(rows: Floats) -> Floats:

@@ -7,6 +7,9 @@ import numpy as np
 
 from prefs.inference.arcs import Floats
 
+# Few enough that the intermediate arrays stay in the processor's cache.
+_VOTES_AT_ONCE = 16_384
+
 
 class Link(ABC):
     """`noise` is the variance of the normal error that has, or comes closest to, the same effect."""
@@ -63,17 +66,24 @@ class Propagated(Probit):
     """
 
     def __init__(self, cavity: Floats) -> None:
-        self._cavity, self._spread = cavity, np.sqrt(1 + cavity)
+        self._cavity = cavity
 
     def derivatives(self, gap: Floats) -> tuple[Floats, Floats]:
-        # Newton's method finds the mean without the vote that the vote would move to `gap`.
-        before = gap.copy()
+        slope, curvature = np.empty((2, len(gap)))
+        for start in range(0, len(gap), _VOTES_AT_ONCE):
+            rows = slice(start, start + _VOTES_AT_ONCE)
+            slope[rows], curvature[rows] = self._matched(gap[rows], self._cavity[rows])
+        return slope, curvature
+
+    def _matched(self, gap: Floats, cavity: Floats) -> tuple[Floats, Floats]:
+        # Newton's method finds the mean without the vote that the vote would move to `gap`. That move is convex.
+        before, spread = gap.copy(), np.sqrt(1 + cavity)
         while True:
-            slope, curvature = super().derivatives(before / self._spread)
-            slope /= self._spread
-            curvature /= self._spread**2
-            give = 1 - self._cavity * curvature
-            change = (gap - before - self._cavity * slope) / give
+            slope, curvature = super().derivatives(before / spread)
+            slope /= spread
+            curvature /= 1 + cavity
+            give = 1 - cavity * curvature
+            change = (gap - before - cavity * slope) / give
             if not (np.abs(change) > 0.1).any():
                 return slope - curvature * change, curvature / give
             before += change

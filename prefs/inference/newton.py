@@ -26,13 +26,13 @@ class Mode:
         self._losses, self._ones = self._wins.T, np.ones(arcs.size)
         self._move_to(np.zeros(prior.causes), prior.mean if start is None else start)
 
-    def revise(self, prior: Belief, link: Link, causes: Floats) -> None:
-        """Go on from the same scores under another prior and link."""
-        self.prior, self.link = prior, link
-        self._move_to(causes, self.scores)
+    def relink(self, link: Link) -> None:
+        """Go on from the same point under another link. The prior may simply be replaced."""
+        self.link = link
+        self._move_to(self.causes, self.scores)
 
     def sketch(self) -> Sketch:
-        return Sketch(self.prior, self.arcs, self.curvature)
+        return Sketch(self.prior, self.arcs, self.curvature, self.degrees)
 
     def _move_to(self, causes: Floats, scores: Floats) -> None:
         self.causes, self.scores = causes, scores
@@ -90,6 +90,9 @@ class Mode:
             progress(f"Fitting: step {number + 1}")
             if self.prior.causes and size > 0.5:
                 sketch = self.sketch()
-            if (size := self.step(sketch, min(0.1, max(size / 2, 0.01)))) < _LAST_STEP:
+            # Heavy votes hide the error along a weak link, unless the last steps are solved all the more closely.
+            needed = 100 / (1 + (self.prior.own * self.degrees).max())
+            tolerance = 0.1 if size > 0.2 else min(max(size / 2, 0.01), needed)
+            if (size := self.step(sketch, tolerance)) < _LAST_STEP and tolerance <= needed:
                 return self
         raise InputError("the scores do not converge. Make the largest weights, or the prior's spread, smaller.")

@@ -24,15 +24,15 @@ class Census(NamedTuple):
 class Sketch:
     """The posterior as it would be if each item had met all of its group evenly.
 
-    It is close to the truth on most graphs. It steers conjugate gradients and
-    counts degrees of freedom. The reported covariance is worked out from the true graph.
+    It is close to the truth on most graphs. It steers conjugate gradients and counts degrees of freedom.
+    The reported covariance is worked out from the true graph.
     """
 
-    def __init__(self, prior: Belief, arcs: Arcs, curvature: Floats) -> None:
+    def __init__(self, prior: Belief, arcs: Arcs, curvature: Floats, degrees: Floats) -> None:
         self._prior, self._arcs, self._curvature, self._groups = prior, arcs, curvature, arcs.groups
         self._members = members = np.bincount(self._groups)[self._groups]
         # How precisely the votes place each item, and how much of that gets past its residual to the causes.
-        self._degrees = arcs.degrees(curvature)
+        self._degrees = degrees
         self.precision = self._degrees * members / np.maximum(members - 1, 1) + 1e-12
         self._passed = self.precision / (1 + self._prior.own * self.precision)
         self._totals = np.bincount(self._groups, self._passed)
@@ -66,17 +66,30 @@ class Sketch:
         signs = np.random.default_rng(0).choice([-1, 1], (count, _PROBES)) / np.sqrt(_PROBES)
         probes = solve_triangular(self._factor, signs if count > _PROBES else np.eye(count), check_finite=False)
         leverage = squares(self._design @ probes.astype(self._design.dtype))
-        # A vote tells less of an item the less is known of its opponent. Within a lone pair the sketch is exact.
-        ends, strangeness = (arcs.winner, arcs.loser), np.maximum(members - 2, 0) / np.maximum(members - 1, 1)
-        told = [self._curvature] * 2
-        for _ in range(2):
-            totals = sum(np.bincount(end, part, arcs.size) for end, part in zip(ends, told, strict=True)) + 1 / own
-            doubt = [1 / (totals[end] - part) for end, part in zip(ends, told, strict=True)]
-            told = [self._curvature / (1 + self._curvature * strangeness[arcs.winner] * d) for d in doubt[::-1]]
-        received = sum(np.bincount(end, part, arcs.size) for end, part in zip(ends, told, strict=True))
+        ends, (*told, received) = (arcs.winner, arcs.loser), self._told()
         precision = received * members / np.maximum(members - 1, 1)
         residuals = precision / (1 + own * precision) * np.maximum(1 - self._shares - leverage, 0)
         from_causes = leverage / self._passed / (1 + own * precision) ** 2
-        totals, copies = received + 1 / own, np.maximum(arcs.weight, 1)
-        cavity = sum(1 / (totals[end] - part / copies) + from_causes[end] for end, part in zip(ends, told, strict=True))
-        return Census(float(leverage.sum()), residuals, np.asarray(cavity))
+        cavity = np.zeros(len(arcs))
+        for end, part in zip(ends, told, strict=True):
+            # An arc of more weight is several votes, of which one is left out.
+            part /= np.maximum(arcs.weight, 1)
+            cavity += 1 / ((received + 1 / own)[end] - part) + from_causes[end]
+        return Census(float(leverage.sum()), residuals, cavity)
+
+    def _told(self) -> tuple[Floats, Floats, Floats]:
+        """The precision that each arc gives its winner and its loser, and each item's total, by belief propagation.
+
+        A vote tells less of an item the less is known of its opponent. Within a lone pair the sketch is exact.
+        """
+        arcs, curvature, members = self._arcs, self._curvature, self._members
+        reach = curvature * (np.maximum(members - 2, 0) / np.maximum(members - 1, 1))[arcs.winner]
+        to_winner, to_loser, received = curvature, curvature, self._degrees
+        for _ in range(2):
+            totals = received + 1 / self._prior.own
+            to_winner, to_loser = (
+                curvature / (1 + reach / (totals[opponent] - told))
+                for opponent, told in ((arcs.loser, to_loser), (arcs.winner, to_winner))
+            )
+            received = np.bincount(arcs.winner, to_winner, arcs.size) + np.bincount(arcs.loser, to_loser, arcs.size)
+        return to_winner, to_loser, received

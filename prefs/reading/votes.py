@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ COLUMNS = {
     "right": ("right", "model_b", "item_b", "b"),
     "label": ("label", "winner", "choice", "preferred"),
     "annotator": ("annotator", "worker", "judge", "voter"),
-    "weight": ("weight", "count"),
+    "weight": ("weight", "weights", "count"),
     "list": ("list", "session", "query"),
     "item": ("item", "id"),
     "chosen": ("chosen", "clicked", "selected"),
@@ -69,7 +70,9 @@ def read_pairs(
         labelled: False reads only which pairs there are.
     """
     if isinstance(source, Pairs):
-        return source
+        if columns or labels or (by and source.group is None):
+            raise InputError("these votes have been read already. Give columns, labels and by to read_pairs.")
+        return cleaned(source, clean) if clean else source
     columns = dict(columns or {})
     for role in columns.keys() - COLUMNS.keys():
         raise unknown("column role", role, COLUMNS)
@@ -158,12 +161,23 @@ class _Layout:
 
     def _weights(self) -> Floats:
         if (column := self.find("weight")) is None:
+            self._refuse_misspelt_weight()
             return np.ones(len(self.sheet))
         self.sheet.filled(column)
         weight = self.sheet.numbers(column)
         if len(wrong := np.flatnonzero((weight < 0) | (weight > MAX_WEIGHT))):
             raise InputError(f"{self.sheet.where(wrong[0], column)}: a weight must be from 0 to {MAX_WEIGHT:,}.")
         return weight
+
+    def _refuse_misspelt_weight(self) -> None:
+        """Other columns are passed over, but weights must not get lost."""
+        for column, title in enumerate(map(heading, self.sheet.header)):
+            near = title != "height" and get_close_matches(title[:20], COLUMNS["weight"][:1], cutoff=0.8)
+            if near and column not in self.named.values() and self.sheet.floats(column).count():
+                raise InputError(
+                    f"the {self.sheet.column_name(column)} would go unused. Did you mean 'weight'? "
+                    "Name it with --weight, or rename it."
+                )
 
     def _shares(self, columns: list[int], left: pl.Series, right: pl.Series, labels: Sequence[object]) -> Floats:
         """A label is a word for a side, or else the winner's name."""
