@@ -76,15 +76,14 @@ def compare(
         scores = {name: rule(votes, codes.get(name), tie_break) for name, votes in survey.questions.items()}
         enforcement = None
         if logic:
-            with running(time_limit):
-                scores, enforcement = enforce(survey, scores, logic, codes, tie_break)
+            scores, enforcement = enforce(survey, scores, logic, codes, tie_break, patient=time_limit is not None)
         elif tie_break:
             scores = {name: each.tie_broken(tie_break) for name, each in scores.items()}
         own = [*(note for each in scores.values() for note in each.notes), *_caveats(enforcement)]
         decisions = {name: Decision(votes, scores[name], golds.get(name)) for name, votes in survey.questions.items()}
         return Result(rule.name, survey.items, decisions, tuple(dict.fromkeys(notes + own)), tie_break, enforcement)
 
-    with running():
+    with running(time_limit):
         return Comparison([result(rule) for rule in chosen])
 
 
@@ -105,7 +104,8 @@ def _including(labels: Labels, truth: Gold) -> tuple[Labels, Gold]:
 
 def _caveats(enforcement: Enforcement | None) -> list[str]:
     if enforcement and enforcement.status != "optimal":
-        return [f"Stopped ({enforcement.stopped}): the labels obey the constraints, but better ones may exist."]
+        longer = " With --time-limit the search goes on for that long." if enforcement.stopped == "effort" else ""
+        return [f"Stopped ({enforcement.stopped}): the labels obey the constraints, but better may exist.{longer}"]
     if enforcement and not enforcement.complete:
         return ["These labels are a best labelling, but the search for others as good was cut short."]
     return []

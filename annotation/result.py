@@ -107,8 +107,14 @@ class Result(Reportable):
         return None if self.correct is None else self.correct / self._count("scored")
 
     @property
+    def stopped(self) -> Reason | None:
+        """What cut a model or the search for the best labelling short, if anything."""
+        reasons = [decision.scores.stopped for decision in self.questions.values()]
+        return next(filter(None, reasons), self.enforcement.stopped if self.enforcement else None)
+
+    @property
     def exit_status(self) -> int:
-        return exit_status(self.enforcement.stopped) if self.enforcement else 0
+        return exit_status(self.stopped) or (3 if self.stopped else 0)
 
     @property
     def _plain(self) -> bool:
@@ -168,7 +174,7 @@ class Result(Reportable):
             keys |= {"correct": self.correct, "scored": self._count("scored"), "accuracy": self.accuracy}
         if self.enforcement:
             keys |= self.enforcement._asdict() | {"changes": [change._asdict() for change in self.changes]}
-        return keys | {"notes": list(self.notes)}
+        return keys | {"stopped": self.stopped, "notes": list(self.notes)}
 
     def table(self) -> Table:
         """A row for each winning label, so that a tie has several, and an undecided item one without a label."""

@@ -23,9 +23,17 @@ _LEAST_PROBABILITY = 1e-12
 
 
 def enforce(
-    survey: Survey, scores: Mapping[str, Scores], logic: Logic, known: Mapping[str, Codes], tie_break: str | None
+    survey: Survey,
+    scores: Mapping[str, Scores],
+    logic: Logic,
+    known: Mapping[str, Codes],
+    tie_break: str | None,
+    patient: bool,
 ) -> tuple[dict[str, Scores], Enforcement]:
-    """The scores whose winners are the labels of the best labellings that obey the logic."""
+    """The scores whose winners are the labels of the best labellings that obey the logic.
+
+    Unless `patient`, the search in a large tangle of pairs has a counted budget.
+    """
     template = Template(survey.questions, logic)
     links = Links(survey, template, logic, [known.get(name) for name in scores])
     pairs = Pairs(survey, template, logic) if logic.transitive else None
@@ -34,11 +42,11 @@ def enforce(
     ranks = template.costs([np.arange(len(own))[None] for own in template.literals])[0]
     leanings = None if tie_break is None else ranks if tie_break == "first" else -ranks
     solver = Solver(template, links, pairs, costs // max(np.gcd.reduce(costs, axis=None), 1), leanings)
-    solver.solve()
+    solver.solve(patient)
     chosen = template.per_category(solver.point, ~solver.point)
     possible = chosen if tie_break else template.per_category(solver.true, solver.false)
     labelling = np.column_stack([mask.argmax(1) if mask.size else np.zeros(len(mask), int) for mask in chosen])
-    reasons = Reasons(logic, template, links, pairs, labelling, solver.bound_by_pairs)
+    reasons = Reasons(logic, template, links, pairs, labelling)
     bound, changes = {}, []
     for question, (name, before, after) in enumerate(zip(scores, free, possible, strict=True)):
         if not after.size:

@@ -32,12 +32,12 @@ class Links:
     """Rows over all the items, and for each row the number of its statement in `texts`."""
 
     def __init__(self, survey: Survey, template: Template, logic: Logic, known: Sequence[Codes | None]) -> None:
-        self._template, self._items = template, len(survey.items)
+        self._template, self.items = template, len(survey.items)
         self._names = Names("item", survey.items if logic.across else ())
         self._parts: list[Rows] = []
         self._labels: list[Codes] = [np.zeros(0, int)]
         self.texts: list[str] = []
-        circuit = Circuit(self._items * template.variables)
+        circuit = Circuit(self.items * template.variables)
         for statement in logic.across:
             with located(f"the constraint {excerpt(statement.text)}"):
                 self._add(Rows.of(demands(circuit, statement.formula, self._literal)), statement.text)
@@ -47,7 +47,7 @@ class Links:
                 self._add(Rows.of_units(self.raised(literals[codes[items]], items)), "the known labels")
         # Items that no row singles out differ only in their costs and their groups.
         named = Rows.join(self._parts).columns() // template.variables
-        self.singled_out = np.bincount(named, minlength=self._items)[: self._items] > 0
+        self.singled_out = np.bincount(named, minlength=self.items)[: self.items] > 0
         self.counts = [Count(count, self._groups(survey, count.per)) for count in logic.counts]
         for count, terms in zip(self.counts, template.counted, strict=True):
             self._add_count(count, terms)
@@ -56,6 +56,11 @@ class Links:
     def raised(self, literals: Any, items: Any) -> Any:
         """The template's literals as those of these items."""
         return literals + np.sign(literals) * items * self._template.variables
+
+    def node(self, columns: Codes) -> Codes:
+        """What the variables at these indices belong to: an item, or after the items one node for each gate."""
+        width = self._template.variables
+        return np.where(columns < self.items * width, columns // width, columns - self.items * (width - 1))
 
     def meaning(self, atom: Atom) -> tuple[int, Atom]:
         """The item that an atom is about, and what it says of it."""
@@ -80,7 +85,7 @@ class Links:
     def _groups(self, survey: Survey, column: str | None) -> Codes:
         if column is not None and column not in survey.attributes:
             raise unknown("column", column, survey.attributes)
-        return np.zeros(self._items, int) if column is None else coded(pl.Series(survey.attributes[column]))[0]
+        return np.zeros(self.items, int) if column is None else coded(pl.Series(survey.attributes[column]))[0]
 
     def _add_count(self, count: Count, literals: list[int]) -> None:
         comparison = count.statement.formula.detail

@@ -6,103 +6,67 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from annotation.constraints.graphs import Graph, components
 from annotation.constraints.logic import Logic
 from annotation.constraints.template import Template
-from annotation.labels import MISSING, Codes, Mask, paired
+from annotation.labels import Mask, paired
 from annotation.reading import Survey
 from annotation.reading.coding import coded
 from annotation.reading.gold import truth_value
 from ja_solver.errors import InputError, excerpt, listing, located
 from ja_solver.logic import parse
 from ja_solver.model.names import loose
-from ja_solver.solve import Family, Partitions, Rankings
 
 _AFFIRMING = {"same": ("same", "match", "duplicate", "coreferent"), "order": ("before", "left", "first")}
 
 
-def components(nodes: int, tails: Codes, heads: Codes, strong: bool = False) -> Codes:
-    """For each node of a graph, the number of its connected, or strongly connected, component."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    graph = coo_array((np.ones(len(tails), bool), (tails, heads)), (nodes, nodes))
-    numbers: Codes = connected_components(graph, connection="strong" if strong else "weak")[1]
-    return numbers
-
-
 class Pairs:
-    """Item i says whether `left[i]` is the same as, or comes before, `right[i]`."""
+    """The items as the edges of a graph, and the literal that says that an item's two things are related."""
 
     def __init__(self, survey: Survey, template: Template, logic: Logic) -> None:
-        self.ordered = logic.transitive == "order"
         ends, self.elements = coded(pl.Series([str(end) for side in _ends(survey, logic.pairs) for end in side]))
-        self.left, self.right = ends.reshape(2, -1)
-        if len(loops := np.flatnonzero(self.left == self.right)):
+        left, right = ends.reshape(2, -1)
+        if len(loops := np.flatnonzero(left == right)):
             raise InputError(f"the item {excerpt(survey.items[loops[0]])} pairs a thing with itself. Remove it.")
+        self.graph = Graph(len(self.elements), left, right, logic.transitive == "order")
+        # The items on which transitivity has a bearing, as the solver finds them.
+        self.bound = np.zeros(len(left), bool)
         with located("related"):
             self.question, self.category = _relation(template, logic)
         self.literal = int(template.literals[self.question][self.category])
-        if self.ordered and len(labels := template.categories[self.question]) > 2:
+        if self.graph.ordered and len(labels := template.categories[self.question]) > 2:
             raise InputError(f"an order needs two labels, one for each way round, and there are {listing(labels)}.")
-
-    def family(self, elements: int) -> Family:
-        """The constraint layer's name for the relation."""
-        return Rankings(elements) if self.ordered else Partitions(elements)
-
-    def blocks(self, wishes: Codes) -> Codes:
-        """A number for each set of items that transitivity binds together, and -1 for items that it leaves free.
-
-        A wish is 1 or -1 for a pair that by itself is best related or unrelated, and 0 where that is open.
-        """
-        import networkx as nx
-
-        onward, back = wishes >= 0, wishes <= 0 if self.ordered else wishes >= 0
-        tails = np.concatenate([self.left[onward], self.right[back]])
-        heads = np.concatenate([self.right[onward], self.left[back]])
-        component = components(len(self.elements), tails, heads, strong=True)
-        inside = component[self.left] == component[self.right]
-        if not self.ordered:
-            inside &= np.isin(component[self.left], component[self.left[inside & (wishes <= 0)]])
-        # Only a cycle can break transitivity, and no cycle leaves a biconnected block.
-        items = np.flatnonzero(inside)
-        edges = list(map(frozenset, zip(self.left[items].tolist(), self.right[items].tolist(), strict=True)))
-        parts = nx.biconnected_component_edges(nx.Graph(map(tuple, edges)))
-        block_of = {frozenset(edge): number for number, part in enumerate(parts) for edge in part}
-        numbers, blocks = np.array([block_of[edge] for edge in edges], int), np.full(len(wishes), MISSING)
-        blocks[items] = np.where(np.bincount(numbers)[numbers] > 1, numbers, MISSING)
-        return blocks
 
 
 class Chains:
     """Why a pair cannot be labelled the other way, given the labels of the other bound pairs."""
 
-    def __init__(self, pairs: Pairs, related: Mask, bound: Mask) -> None:
+    def __init__(self, pairs: Pairs, related: Mask) -> None:
         import networkx as nx
 
-        self._pairs, self._related = pairs, related
-        self._tails, self._heads = np.where(related, [pairs.left, pairs.right], [pairs.right, pairs.left])
-        linked = np.flatnonzero(bound & (related | pairs.ordered))
-        self._graph = nx.MultiDiGraph() if pairs.ordered else nx.MultiGraph()
-        self._graph.add_nodes_from(np.union1d(pairs.left[bound], pairs.right[bound]).tolist())
-        self._graph.add_edges_from(np.column_stack([self._tails[linked], self._heads[linked], linked]).tolist())
-        self._group = components(len(pairs.elements), self._tails[linked], self._heads[linked])
+        graph, self._related = pairs.graph, related
+        self._names, self._ordered = pairs.elements, graph.ordered
+        self._tails, self._heads = tails, heads = graph.arcs(related)
+        linked = np.flatnonzero(pairs.bound & (related | graph.ordered))
+        self._graph = nx.MultiDiGraph() if graph.ordered else nx.MultiGraph()
+        self._graph.add_nodes_from(np.union1d(tails[pairs.bound], heads[pairs.bound]).tolist())
+        self._graph.add_edges_from(np.column_stack([tails[linked], heads[linked], linked]).tolist())
+        self._group = components(graph.nodes, tails[linked], heads[linked])
+        groups = np.sort([self._group[tails], self._group[heads]], axis=0)
+        self._between: list[int] = paired(groups[0], groups[1], graph.nodes).tolist()
         self._apart: dict[int, list[int]] = {}
-        for item in np.flatnonzero(bound & ~related & (not pairs.ordered)).tolist():
-            self._apart.setdefault(self._groups(item), []).append(item)
-
-    def _groups(self, item: int) -> int:
-        groups = np.sort(self._group[[self._tails[item], self._heads[item]]])
-        return int(paired(groups[:1], groups[1:], len(self._group))[0])
+        for item in np.flatnonzero(pairs.bound & ~related & (not graph.ordered)).tolist():
+            self._apart.setdefault(self._between[item], []).append(item)
 
     def reason(self, item: int) -> str | None:
         """A chain of other pairs that implies this one's label."""
         start, end = int(self._tails[item]), int(self._heads[item])
-        if self._related[item] or self._pairs.ordered:
+        if self._related[item] or self._ordered:
             self._graph.remove_edge(start, end, item)
             chain = self._chain(start, end)
             self._graph.add_edge(start, end, item)
             return chain
-        for other in self._apart[self._groups(item)]:
+        for other in self._apart[self._between[item]]:
             if other != item:
                 near, far = int(self._tails[other]), int(self._heads[other])
                 near, far = (near, far) if self._group[near] == self._group[start] else (far, near)
@@ -116,7 +80,7 @@ class Chains:
             path = nx.bidirectional_shortest_path(self._graph, start, end)
         except nx.NetworkXNoPath:
             return None
-        return (" before " if self._pairs.ordered else " = ").join(self._pairs.elements[step] for step in path)
+        return (" before " if self._ordered else " = ").join(self._names[step] for step in path)
 
 
 def _ends(survey: Survey, pairs: Sequence[str] | str) -> Sequence[Sequence[Any]]:

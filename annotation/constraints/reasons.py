@@ -9,7 +9,7 @@ from annotation.constraints.links import Count, Links
 from annotation.constraints.logic import Logic, Statement
 from annotation.constraints.pairs import Chains, Pairs
 from annotation.constraints.template import Template
-from annotation.labels import MISSING, Codes, Mask
+from annotation.labels import MISSING, Codes
 from ja_solver.logic import Atom, evaluate
 from ja_solver.logic.formula import COMPARISONS, Comparison
 
@@ -20,12 +20,10 @@ Answers = tuple[int, ...]
 class Reasons:
     """The constraints that one label would break, if the others stayed as they are in a best labelling."""
 
-    def __init__(
-        self, logic: Logic, template: Template, links: Links, pairs: Pairs | None, labelling: Codes, bound: Mask
-    ) -> None:
+    def __init__(self, logic: Logic, template: Template, links: Links, pairs: Pairs | None, labelling: Codes) -> None:
         self._logic, self._template, self._links, self._labelling = logic, template, links, labelling
-        self._pairs, self._bound = pairs, bound
-        self._chains = pairs and Chains(pairs, labelling[:, pairs.question] == pairs.category, bound)
+        self._pairs = pairs
+        self._chains = pairs and Chains(pairs, labelling[:, pairs.question] == pairs.category)
         self._own, self._term = cache(self._broken_within), cache(self._contribution)
         self._totals = [self._group_totals(number, count) for number, count in enumerate(links.counts)]
         self._naming: dict[tuple[int, int], list[Statement]] = {}
@@ -39,7 +37,7 @@ class Reasons:
         now: Answers = tuple(self._labelling[item].tolist())
         changed = (*now[:question], category, *now[question + 1 :])
         naming = self._naming.get((item, question), [])
-        paired = self._pairs is not None and self._pairs.question == question and bool(self._bound[item])
+        paired = self._pairs is not None and self._pairs.question == question and bool(self._pairs.bound[item])
         broken = [*self._own(changed), *self._broken_between(item, now, changed, naming)]
         if paired and self._chains and now != changed and (chain := self._chains.reason(item)):
             broken.append(f"transitivity: {chain}")

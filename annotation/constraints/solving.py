@@ -2,18 +2,21 @@
 
 import numpy as np
 
+from annotation.constraints.graphs import components
 from annotation.constraints.links import Links
-from annotation.constraints.pairs import Pairs, components
-from annotation.constraints.template import Template, contradiction
-from annotation.labels import MISSING, Codes, Mask, grouped, paired
+from annotation.constraints.pairs import Pairs
+from annotation.constraints.piece import Labelling, Piece
+from annotation.constraints.template import Template
+from annotation.labels import MISSING, Codes, Mask, grouped
 from ja_solver.errors import within_limit
-from ja_solver.solve import UNLABELLED, Constraints, Optimum, Rows, Stopped, checkpoint, effort, explain, progress
+from ja_solver.solve import Stopped, checkpoint, effort, progress
 from ja_solver.solve.control import Reason
 
-MAX_TANGLED = 3_000
 MAX_VARIABLES = 50_000_000
 _MOST_LABELLINGS = 2_000
-_EXPLAINED_VARIABLES = 2_000
+# Tangles of up to this many pairs are solved together, since setting a search up takes longer than running it.
+_SMALL_TANGLE = 150
+_EFFORT_FOR_TANGLE = 10_000_000
 _EFFORT_FOR_TIES = 30_000_000
 
 
@@ -32,44 +35,37 @@ class Solver:
         self.true, self.false = np.zeros(costs.shape, bool), np.zeros(costs.shape, bool)
         self.proven, self.complete = True, True
         self.stopped: Reason | None = None
-        self.bound_by_pairs = np.zeros(len(costs), bool)
-        # Rows and gates belong to nodes: the items, and after them one for each gate between items.
-        self._owner = self._node(links.rows.columns())
-        self._row_of_entry = np.repeat(np.arange(links.rows.size), links.rows.lengths)
 
-    def _node(self, columns: Codes) -> Codes:
-        width, items = self._template.variables, len(self._costs)
-        return np.where(columns < items * width, columns // width, columns - items * (width - 1))
-
-    def solve(self) -> None:
-        """Cut the items into independent pieces, and solve each."""
+    def solve(self, patient: bool) -> None:
+        """Cut the items into independent pieces, and solve each. Unless `patient`, give up on a hard sparse tangle."""
         items, links = len(self._costs), self._links
         nodes = items + links.variables - items * self._template.variables
-        linked = np.bincount(self._owner, minlength=nodes) > 0
-        block = np.full(items, MISSING)
+        owner = links.node(links.rows.columns())
+        linked, tangle = np.bincount(owner, minlength=nodes) > 0, np.full(items, MISSING)
         if self._pairs:
             wishes = -np.sign(self._costs[:, abs(self._pairs.literal) - 1] * self._pairs.literal)
             plain = not self._template.constraints.rows.size
-            block = self._pairs.blocks(wishes * (plain & ~linked[:items]))
-        self.bound_by_pairs = block != MISSING
-        bound = np.flatnonzero(self.bound_by_pairs)
+            tangle = self._pairs.graph.tangles(wishes * (plain & ~linked[:items]))
+            self._pairs.bound = tangle != MISSING
+        bound = np.flatnonzero(tangle != MISSING)
         linked[bound] = True
         if not self._solve_alone(np.flatnonzero(~linked[:items])):
             linked[:items] = True
-        anchors = self._owner[links.rows.starts[:-1]]
-        tails = np.concatenate([self._owner, bound])
-        heads = np.concatenate([anchors[self._row_of_entry], nodes + block[bound]])
-        component = components(nodes + int(block.max()) + 1, tails, heads)[:nodes]
-        # Piece 0 has all that needs no family, which the optimiser splits by itself.
-        tangled = np.unique(component[bound])
-        piece = np.where(np.isin(component, tangled), np.searchsorted(tangled, component) + 1, 0)
+        anchors = owner[links.rows.starts[:-1]]
+        tails = np.concatenate([owner, bound])
+        heads = np.concatenate([np.repeat(anchors, links.rows.lengths), nodes + tangle[bound]])
+        component = components(nodes + int(tangle.max()) + 1, tails, heads)[:nodes]
+        # Piece 0 has all but the large tangles, and the optimiser splits it by itself.
+        large = np.flatnonzero(np.bincount(component[bound]) > _SMALL_TANGLE)
+        piece = np.where(np.isin(component, large), np.searchsorted(large, component) + 1, 0)
         members = np.flatnonzero(linked)
-        (order, starts), rows = grouped(piece[members], len(tangled) + 1), grouped(piece[anchors], len(tangled) + 1)
+        (order, starts), rows = grouped(piece[members], len(large) + 1), grouped(piece[anchors], len(large) + 1)
         for number in np.flatnonzero(np.diff(starts)).tolist():
-            progress(f"Constraints: part {number + 1:,} of {len(tangled) + 1:,}")
-            chosen = members[order[starts[number] : starts[number + 1]]]
-            largest = int(np.bincount(component[chosen]).max()) if not number else len(chosen)
-            self._solve_piece(chosen, rows[0][rows[1][number] : rows[1][number + 1]], largest)
+            progress(f"Constraints: part {number + 1:,} of {len(large) + 1:,}")
+            chosen, own = members[order[starts[number] : starts[number + 1]]], slice(*rows[1][number : number + 2])
+            part = Piece(self._template, links, self._pairs, chosen, rows[0][own])
+            budget = _EFFORT_FOR_TANGLE + 100 * len(chosen) if number and part.sparse and not patient else None
+            self._solve_piece(part, int(np.bincount(component[chosen]).max()), budget)
 
     def _solve_alone(self, items: Codes) -> bool:
         """Score every labelling of each item at once, if they are few."""
@@ -90,38 +86,26 @@ class Solver:
             self.true[run], self.false[run] = best @ values > 0, best @ (1 - values) > 0
         return True
 
-    def _solve_piece(self, nodes: Codes, rows: Codes, largest: int) -> None:
-        items = nodes[nodes < len(self._costs)]
-        constraints, literals, labels = self._piece(items, nodes[len(items) :], rows)
-        columns, positive, costs = np.abs(literals) - 1, literals > 0, self._costs[items]
-        shown = int(columns.max(initial=0)) + 1
-
-        def optimum(of_items: Codes) -> Optimum:
-            own = np.zeros(shown, of_items.dtype)
-            own[columns] = np.where(positive, of_items, -of_items)
-            return Optimum(constraints, own, shown)
+    def _solve_piece(self, piece: Piece, largest: int, budget: int | None) -> None:
+        """`largest` is the most items that depend on each other."""
+        items, costs = piece.items, self._costs[piece.items]
 
         def next_best(second: Codes) -> Mask:
             """Of the best labellings, one whose second cost is least."""
             scale = min(int(np.abs(second).sum()), largest * int(np.abs(second).sum(1).max())) + 1
             fits = scale * int(np.abs(costs).max() + 1) < 2**62
-            found = optimum((costs if fits else costs.astype(object)) * scale + second)
-            if found.stopped or found.point is None:
-                raise Stopped(found.stopped or "effort")
-            values: Mask = found.point[columns] == positive
-            return values
+            found = piece.best((costs if fits else costs.astype(object)) * scale + second)
+            if found.stopped:
+                raise Stopped(found.stopped)
+            return found.values
 
-        best = optimum(costs)
-        if best.point is None:
-            raise Stopped(best.stopped) if best.stopped else self._contradiction(constraints, labels)
-        point = best.point[columns] == positive
+        point, stopped = _best_or_fair(piece, costs, budget)
         true, false, finished = point.copy(), ~point, False
-        self.proven &= best.proven
-        self.stopped = self.stopped or best.stopped
+        self.proven &= not stopped
         try:
             with effort(_EFFORT_FOR_TIES):
                 alike = self._alike(items)
-                while not (finished or self.stopped):
+                while not (finished or stopped):
                     checkpoint()
                     if self._leanings is not None:
                         point, finished = next_best(np.broadcast_to(self._leanings, costs.shape)), True
@@ -131,7 +115,8 @@ class Solver:
                     finished = not (other & ~true).any() and not (~other & ~false).any()
                     true, false = true | other, false | ~other
         except Stopped as stop:
-            self.stopped = stop.reason
+            stopped = stop.reason
+        self.stopped = stopped or self.stopped
         self.complete &= finished
         self.point[items], self.true[items], self.false[items] = point, true, false
 
@@ -143,53 +128,16 @@ class Solver:
         traits.append(np.where(self._links.singled_out[items], items, MISSING))
         return np.unique(np.column_stack(traits), axis=0, return_inverse=True)[1]
 
-    def _piece(self, items: Codes, gates: Codes, rows: Codes) -> tuple[Constraints, Codes, Codes]:
-        """The constraints on some items, the literals there of their shown variables, and each row's statement."""
-        template, links = self._template, self._links
-        width, own = template.variables, template.constraints.rows
-        # The literal in the piece of each variable of its items, and then of its gates.
-        literals, family, equal = np.zeros(len(items) * width + len(gates), np.int64), None, np.zeros((0, 2), int)
-        if self._pairs and len(bound := np.flatnonzero(self.bound_by_pairs[items])):
-            pairs = self._pairs
-            elements, ends = np.unique([pairs.left[items[bound]], pairs.right[items[bound]]], return_inverse=True)
-            within_limit(len(elements), MAX_TANGLED, "things in one tangle of conflicting pairs")
-            family, (left, right) = pairs.family(len(elements)), ends.reshape(2, -1)
-            variable = family.column(np.minimum(left, right), np.maximum(left, right)) + 1
-            meant = variable * np.where(left < right, 1, family.mirror) * np.sign(pairs.literal)
-            places = bound * width + abs(pairs.literal) - 1
-            first = np.unique(variable, return_index=True)[1]
-            literals[places[first]] = meant[first]
-            equal = np.delete(np.column_stack([places, meant]), first, axis=0)
-        start, fresh = family.variables if family else 0, np.flatnonzero(literals == 0)
-        literals[fresh] = start + 1 + np.arange(len(fresh))
-        parts, labels = [], []
-        if own.size:
-            copies = own.take(np.tile(np.arange(own.size), len(items)))
-            raised = links.raised(copies.literals, np.repeat(np.arange(len(items)), len(own.literals)))
-            parts.append(copies._replace(literals=raised).renamed(literals))
-            labels.append(np.full(copies.size, UNLABELLED))
-        if len(equal):
-            # A pair that is asked twice, perhaps the other way round, gets one answer.
-            clauses = np.column_stack([literals[equal[:, 0]], -equal[:, 1]])
-            parts.append(Rows.of_clauses(np.vstack([clauses, -clauses])))
-            labels.append(np.full(2 * len(equal), UNLABELLED))
-        if len(rows):
-            between = links.rows.take(rows)
-            columns = between.columns()
-            node = np.searchsorted(np.concatenate([items, gates]), self._node(columns))
-            place = np.where(node < len(items), paired(node, columns % width, width), node + len(items) * (width - 1))
-            parts.append(between._replace(literals=(literals[place] * np.sign(between.literals)).astype(np.int32)))
-            labels.append(links.labels[rows])
-        shown = literals[: len(items) * width].reshape(-1, width)[:, : template.shown]
-        return Constraints(start + len(fresh), Rows.join(parts), family), shown, np.concatenate(labels or [rows])
 
-    def _contradiction(self, constraints: Constraints, labels: Codes) -> Exception:
-        blamed = np.unique(labels[labels != UNLABELLED]).tolist()
-        if constraints.variables <= _EXPLAINED_VARIABLES:
-            clash = explain(constraints, labels, np.zeros(constraints.variables, np.int8))
-            blamed = clash.labels if clash else blamed
-        others = ["the constraints on each item"] * self._template.binding + ["transitivity"] * bool(constraints.family)
-        return contradiction([*dict.fromkeys(self._links.texts[label] for label in blamed), *others])
+def _best_or_fair(piece: Piece, costs: Codes, budget: int | None) -> Labelling:
+    reason: Reason = "effort"
+    try:
+        with effort(budget):
+            return piece.best(costs)
+    except Stopped as stop:
+        reason = stop.reason
+    values = piece.fair(costs)
+    return piece.best(costs) if values is None else Labelling(values, reason)
 
 
 def _shared(values: Mask, alike: Codes | None) -> Mask:

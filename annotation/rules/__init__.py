@@ -1,7 +1,7 @@
 """The rules that turn votes into labels, by name."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -34,16 +34,17 @@ class Rule:
 
 def _fitted(model: Callable[[Crowd], Floats], labels: Labels, known: Codes | None, _: str | None) -> Scores:
     crowd = Crowd(labels, known)
-    return Scores.of_probabilities(labels, crowd.posteriors(model(crowd)))
+    scores = Scores.of_probabilities(labels, crowd.posteriors(model(crowd)))
+    notes = (f"Stopped ({crowd.stopped}): the model had not settled yet.",) if crowd.stopped else ()
+    return replace(scores, notes=notes, stopped=crowd.stopped)
 
 
 def _auto(labels: Labels, known: Codes | None, tie_break: str | None) -> Scores:
     categories = len(labels.categories)
     if categories <= _AUTO_CATEGORIES and max(len(labels.items), 30 * len(labels.habits[0])) * categories <= MAX_CELLS:
         return _fitted(models.ensemble, labels, known, tie_break)
-    scores = votes.agreement(labels, known)
     note = f"With {categories:,} categories the models have too much to estimate, so auto used the agreement rule."
-    return Scores(scores.options, scores.values, scores.winners, notes=(note,))
+    return replace(votes.agreement(labels, known), notes=(note,))
 
 
 def _corrected(name: str, weight: str) -> Rule:

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from annotation.labels import MAX_CELLS, MISSING, Codes, Floats, Labels
 from ja_solver.errors import within_limit
-from ja_solver.solve import checkpoint, progress
+from ja_solver.solve import Stopped, checkpoint, progress
+from ja_solver.solve.control import Reason
 
 MOST_ROUNDS = 100
 
@@ -39,6 +40,7 @@ class Crowd:
         known = np.full(self.items, MISSING) if known is None else known[self._labelled]
         self.known_items = np.flatnonzero(known != MISSING)
         self.known = known[self.known_items]
+        self.stopped: Reason | None = None
 
     @cached_property
     def counts(self) -> Floats:
@@ -76,10 +78,14 @@ class Crowd:
         return beliefs
 
     def settle(self, name: str, update: Callable[[Floats], Floats], tolerance: float) -> Floats:
-        """Update the beliefs until the mean item's belief moves by less than `tolerance`."""
+        """Update the beliefs until the mean item's belief moves by less than `tolerance`, or the run is stopped."""
         beliefs = self.shares()
         for done in range(1, MOST_ROUNDS + 1):
-            checkpoint()
+            try:
+                checkpoint()
+            except Stopped as stop:
+                self.stopped = stop.reason
+                break
             before, beliefs = beliefs, self.clamped(update(beliefs))
             before -= beliefs
             if (moved := np.abs(before, out=before).sum() / self.items) < tolerance:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from annotation.labels import MISSING, Codes, Floats, Labels, Mask, every_category
+from ja_solver.solve.control import Reason
 
 # Probabilities this close are equal but for rounding.
 TIED = 1e-9
@@ -22,12 +23,13 @@ class Scores:
     # For greedy consensus, the step at which each item was locked in.
     steps: Codes | None = None
     notes: tuple[str, ...] = ()
+    stopped: Reason | None = None
 
     @classmethod
-    def of_probabilities(cls, labels: Labels, posteriors: Floats, notes: tuple[str, ...] = ()) -> "Scores":
+    def of_probabilities(cls, labels: Labels, posteriors: Floats) -> "Scores":
         """The most probable categories of each item that has a vote."""
         winners = (posteriors >= posteriors.max(1, keepdims=True) - TIED) & labels.labelled[:, None]
-        return cls(every_category(*posteriors.shape), posteriors, winners, True, notes=notes)
+        return cls(every_category(*posteriors.shape), posteriors, winners, True)
 
     def dense(self, categories: int) -> "Scores":
         """The same scores with a cell for every category."""

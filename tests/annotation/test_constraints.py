@@ -4,10 +4,11 @@ import itertools
 import random
 from collections import Counter
 
+import networkx as nx
 import pytest
 
 import annotation
-from annotation.constraints import solving
+from annotation.constraints import piece, solving
 from ja_solver import InputError
 
 YES_NO = ("no", "yes")
@@ -78,8 +79,10 @@ def test_formulas_and_counts_give_the_labels_of_all_best_labellings(seed, monkey
 
 @pytest.mark.parametrize("relation", ["same", "order"])
 @pytest.mark.parametrize("seed", range(30))
-def test_transitivity_gives_the_labels_of_all_best_relations(relation, seed):
+def test_transitivity_gives_the_labels_of_all_best_relations(relation, seed, monkeypatch):
     rng = random.Random(seed)
+    monkeypatch.setattr(piece, "_DENSE", seed % 2 * 100)
+    monkeypatch.setattr(solving, "_SMALL_TANGLE", seed % 5)
     pairs = rng.sample(list(itertools.permutations(range(5), 2)), rng.randint(3, 10))
     rows = [
         {"left": a, "right": b, "annotator": worker, "label": rng.choice(YES_NO)}
@@ -104,6 +107,31 @@ def test_transitivity_gives_the_labels_of_all_best_relations(relation, seed):
     assert all(change.because for change in result.changes)
     broken = annotation.aggregate(rows, "plurality", constraints=keys, tie_break="last").labels
     assert tuple(label == "yes" for [label] in broken.values()) in optima
+
+
+@pytest.mark.parametrize("relation", ["same", "order"])
+@pytest.mark.parametrize(("time_limit", "stopped"), [(None, "effort"), (0, "time")])
+def test_a_hard_tangle_gets_transitive_labels_that_are_not_called_best(relation, time_limit, stopped, monkeypatch):
+    monkeypatch.setattr(solving, "_EFFORT_FOR_TANGLE", -(10**9))
+    rng = random.Random(0)
+    pairs = [(a, b) for a, b in itertools.combinations(range(200), 2) if rng.random() < (0.9 if b - a < 5 else 0.02)]
+    truth = {f"{a}_{b}": YES_NO[relation == "order" or a // 5 == b // 5] for a, b in pairs}
+    rows = [(item, "p", rng.choice(YES_NO) if rng.random() < 0.2 else label) for item, label in truth.items()]
+    known, logic = {next(iter(truth)): "no"}, {"transitive": relation, "pairs": "_"}
+    result = annotation.aggregate(rows, "plurality", known=known, constraints=logic, time_limit=time_limit)
+    assert (result.enforcement.status, result.stopped, result.exit_status) == ("unfinished", stopped, 3)
+    assert len(result.changes) <= sum(label != truth[item] for item, _, label in rows)
+    related = [label == "yes" for [label] in result.labels.values()]
+    assert not related[0]
+    if relation == "order":
+        assert nx.is_directed_acyclic_graph(
+            nx.DiGraph(p if r else p[::-1] for p, r in zip(pairs, related, strict=True))
+        )
+    else:
+        groups = nx.utils.UnionFind()
+        for pair in itertools.compress(pairs, related):
+            groups.union(*pair)
+        assert related == [groups[a] == groups[b] for a, b in pairs]
 
 
 def voted(**tallies):

@@ -104,6 +104,20 @@ def test_models_beat_the_vote_among_spammers(rule):
     assert {row[0] for row in result.annotators().rows[:4]} == {"a8", "a9", "a10", "a11"}
 
 
+@pytest.mark.parametrize("rule", MODELS)
+def test_models_keep_up_with_the_vote_where_one_category_is_rare(rule):
+    model = annotation.Annotators(30, [[(0.93, 0.93), (0.6, 0.6)]] * 30, per_item=3)
+    simulated = model.label(np.random.default_rng(0).random(3000) < 0.1)
+    result, vote = (annotation.aggregate(simulated.labels, name, simulated.gold) for name in (rule, "plurality"))
+    assert result.accuracy > vote.accuracy - 0.01
+
+
+def test_a_stopped_model_says_so_and_gives_its_labels_so_far():
+    result = annotation.aggregate(crowd().labels, time_limit=0)
+    assert (result.stopped, result.exit_status) == ("time", 3)
+    assert result.labels == annotation.aggregate(crowd().labels, "plurality").labels
+
+
 def test_dawid_skene_recovers_the_confusion_matrices():
     simulated = crowd(6000, count=6, accuracy=[[(0.9, 0.9), (0.6, 0.6), (0.8, 0.8)]] * 6)
     result = annotation.aggregate(simulated.labels, "dawid-skene")
