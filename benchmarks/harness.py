@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -62,10 +63,13 @@ def capped(call: Callable[[], Any], cap: float, repeats: int = 3) -> Timing:
     return min(runs, key=lambda run: run.seconds, default=Timing(cap, None))
 
 
-def whole_process(command: Sequence[object], repeats: int = 3) -> Timing:
+def whole_process(command: Sequence[object], repeats: int = 3, cap: float | None = None) -> Timing:
     """The time of a command, with its standard output as the value."""
-    arguments = list(map(str, command))
-    return timed(lambda: subprocess.run(arguments, capture_output=True, text=True, cwd=ROOT).stdout, repeats, 5)
+    run = partial(subprocess.run, list(map(str, command)), capture_output=True, text=True, cwd=ROOT, timeout=cap)
+    try:
+        return timed(lambda: run().stdout, repeats, 5)
+    except subprocess.TimeoutExpired as expired:
+        return Timing(expired.timeout, None)
 
 
 def peak_megabytes(command: Sequence[object]) -> int:

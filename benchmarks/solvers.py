@@ -4,6 +4,7 @@ Each function builds its model and returns the least total cost of the true vari
 """
 
 from collections.abc import Callable
+from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
@@ -98,6 +99,17 @@ def feedback_arcs(costs: np.ndarray, alternatives: int) -> int:
     graph = igraph.Graph(alternatives, arcs.tolist(), directed=True)
     removed = graph.feedback_arc_set(np.abs(margins).tolist(), method="ip")
     return int(np.abs(margins)[removed].sum() + np.minimum(costs, 0).sum())
+
+
+def on_whole(model: Model) -> dict[str, Callable[[], int]]:
+    return {"CP-SAT": partial(cp_sat, model), "HiGHS": partial(highs, model), "RC2": partial(rc2, model)}
+
+
+def ratio(own: Timing, name: str, peer: Timing) -> list[object]:
+    """The cells that compare a peer with us."""
+    if peer.value is None:
+        return [name, f"> {peer.seconds:g}", f"> {float(f'{peer.seconds / own.seconds:.3g}'):g}"]
+    return [name, peer.seconds, peer.seconds / own.seconds]
 
 
 def fastest(rivals: dict[str, Callable[[], int]], cap: float, expected: int | None) -> tuple[str, Timing]:

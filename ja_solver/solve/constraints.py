@@ -40,11 +40,15 @@ class Constraints:
         smaller, columns = self.family.among(elements)
         if self.variables > self.family.variables:
             columns = np.concatenate([columns, np.arange(self.family.variables, self.variables)])
+        return self.over(columns, smaller), columns
+
+    def over(self, columns: Indices, family: Family) -> "Constraints":
+        """The rows on some variables, which include all that they mention, under another family."""
         if not self.rows.size:
-            return Constraints(len(columns), family=smaller), columns
+            return Constraints(len(columns), family=family)
         renamed = np.zeros(self.variables, np.int32)
         renamed[columns] = np.arange(1, len(columns) + 1)
-        return Constraints(len(columns), self.rows.renamed(renamed), smaller), columns
+        return Constraints(len(columns), self.rows.renamed(renamed), family)
 
     def hold(self, point: Point) -> bool:
         """Whether the point obeys them all."""

@@ -122,7 +122,7 @@ def effort(work: int | None) -> Iterator[None]:
 
 
 @contextmanager
-def overtime(work: int) -> Iterator[None]:
+def overtime(work: int | None) -> Iterator[None]:
     """Like `effort`, for the last touches of a run that has been stopped already."""
     token = _run.set(_Run())
     try:

@@ -5,6 +5,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from ja_solver import RULES, Agenda, Profile, accepts, aggregate
+from ja_solver.solve import distances
 from tests.rules import brute_force
 
 PARAMETERS = {"quota": ["2", "2/3", "1/2:all"], "supermajority": ["1", "2/3"]}
@@ -91,3 +92,12 @@ def test_kemeny_score_is_exact(data):
     profile, election = data.draw(elections("kemeny"))
     result = aggregate(profile)
     assert result.score == result.bound == min(map(election.total_distance, election.feasible))
+
+
+@settings(max_examples=30)
+@given(data=st.data())
+def test_reversal_distances_by_the_optimiser(data, monkeypatch):
+    monkeypatch.setattr(distances, "REPAIR_STEPS", 0)
+    profile, election = data.draw(elections("reversal-scoring"))
+    result = aggregate(profile, "reversal-scoring", limit=None)
+    assert result.judgments == sorted(election.outcomes("reversal-scoring"), reverse=True)

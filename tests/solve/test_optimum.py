@@ -9,14 +9,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ja_solver.logic import linear_row
-from ja_solver.solve import Constraints, Optimum, Partitions, Rankings, Rows
-from ja_solver.solve.optimise import dives, optimum, reduction, search
+from ja_solver.solve import Constraints, Optimum, Partitions, Rankings, Rows, running
+from ja_solver.solve.optimise import blocks, dives, optimum, reduction, search
 
 LARGE = [(optimum, "SMALL_VARIABLES", -1)]
 NO_DIVES = [*LARGE, (dives, "LEAST_STEPS", 0), (dives, "STEPS_PER_ENTRY", 0)]
 PATHS = {
     "default": [],
     "ascent": LARGE,
+    "opening": [*LARGE, (optimum, "OPENING_ELEMENTS", range(3, 99))],
+    "sparse": [*LARGE, (blocks, "SPARSE_ELEMENTS", 0), (blocks, "SPARSE_SHARE", 99)],
     "branching": NO_DIVES,
     "family-kept": [*NO_DIVES, (reduction, "OPEN_CLAUSES", 0), (reduction, "OPEN_CLAUSES_PER_POOLED_ROW", 0)],
     "rc2": [*NO_DIVES, (search, "BRANCHING_EFFORT", 0)],
@@ -93,3 +95,51 @@ def test_optima_match_brute_force(path, seed):
     extra = random_rows(rng, constraints.variables, 3)
     witness, allowed = found.find(Constraints(0, Rows.of(extra))), obey(best, extra)
     assert tuple(witness) in set(map(tuple, allowed)) if len(allowed) else witness is None
+
+
+def least_cost_of_an_order(costs, elements):
+    """Dynamic programming over the sets of alternatives that fill the first places."""
+    above = np.zeros((elements, elements), np.int64)
+    above[np.triu_indices(elements, 1)] = costs
+    sets = np.arange(1 << elements)
+    members = sets[:, None] >> np.arange(elements) & 1
+    best, placing_last = np.zeros(len(sets), np.int64), members @ above
+    for size in range(1, elements + 1):
+        chosen = sets[members.sum(1) == size]
+        options = best[chosen[:, None] ^ 1 << np.arange(elements)] + placing_last[chosen]
+        best[chosen] = np.where(members[chosen], options, 2**60).min(1)
+    return best[-1]
+
+
+@pytest.mark.parametrize("path", ["default", "opening", "sparse", "branching", "family-kept"], indirect=True)
+@pytest.mark.parametrize("seed", range(12))
+def test_tournaments_that_need_cuts_and_branches(path, seed):
+    family, rng = Rankings(16), np.random.default_rng(seed)
+    costs = rng.choice([-1, 1] if seed % 2 else [-1, 0, 1], family.variables)
+    found = Optimum(Constraints(family.variables, family=family), costs)
+    assert found.cost == found.lower == least_cost_of_an_order(costs, 16)
+    assert family.holds(found.point)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_cycles_and_triangles_agree_under_constraints(seed, monkeypatch):
+    family, rng = Rankings(40), np.random.default_rng(seed)
+    costs = rng.choice([-2, -1, 1, 2], family.variables) * (rng.random(family.variables) < 0.15)
+    constraints = Constraints(family.variables, Rows.of(random_rows(rng, family.variables, 12)), family)
+    by_cycles = Optimum(constraints, costs)
+    monkeypatch.setattr(blocks, "SPARSE_SHARE", 0)
+    assert by_cycles.cost == by_cycles.lower == Optimum(constraints, costs).cost
+    assert constraints.hold(by_cycles.point)
+
+
+@pytest.mark.parametrize("share", [1, 0.1])
+def test_a_time_limit_leaves_a_feasible_point_and_a_true_bound(share):
+    family, rng = Rankings(150), np.random.default_rng(0)
+    costs = rng.choice([-1, 1], family.variables) * (rng.random(family.variables) < share)
+    constraints = Constraints(family.variables, Rows.of_units([1, -2]), family)
+    for limit in (0, 0.3):
+        with running(limit):
+            found = Optimum(constraints, costs)
+        assert (found.stopped, found.proven) == ("time", False)
+        assert constraints.hold(found.point)
+        assert found.lower < found.cost == costs @ found.point

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations
@@ -12,11 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ja_solver.errors import within_limit
+from ja_solver.solve.control import checkpoint
 from ja_solver.solve.rows import Floats, Indices, Longs, Point, Rows, Signs
 
 MAX_WRITTEN_CLAUSES = 30_000_000
 # More witnesses of one broken point seldom shorten a search.
 MOST_WITNESSES = 30
+# From values, a point of the family and the variables whose values may differ from it, to clauses that they break.
+Separator = Callable[[Floats, Point, Indices], Rows]
 
 
 @lru_cache(maxsize=8)
@@ -104,6 +107,22 @@ class Family(ABC):
     @abstractmethod
     def close(self, signs: Signs) -> Signs | None:
         """The signs and all that they imply, or None if no point has them."""
+
+    def open_clauses(self, signs: Signs, most: int) -> Rows | None:
+        """What is left of the clauses under closed signs, or None if that is more than `most` of them."""
+        from ja_solver.solve.kernels import triangles
+
+        clauses, whole = triangles.open_clauses(self.matrix(signs), np.array(self.patterns), min(most, self.clauses))
+        checkpoint(clauses.size // 20 if whole else most // 20)
+        return clauses if whole else None
+
+    def separator(self, values: Floats, state: Longs) -> Separator:
+        """A search for broken clauses, for values that start as these."""
+        from ja_solver.solve.kernels import triangles
+
+        square = self.matrix((values * (2 * triangles.HALF)).astype(np.int16))
+        np.fill_diagonal(square, triangles.HALF * (self.mirror > 0))
+        return lambda values, member, awake: triangles.separate(values, member, awake, square, self.mirror, state)
 
     @abstractmethod
     def blocks(self, wishes: Signs, tied: Indices) -> Longs:

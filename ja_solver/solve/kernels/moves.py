@@ -11,6 +11,8 @@ from ja_solver.solve.kernels.chance import State, below
 from ja_solver.solve.rows import Floats, Longs
 
 GRAIN = 64
+# The cost of a pair that must keep its value: far more than any sum of the others.
+WALL = 1 << 44
 
 
 @kernel

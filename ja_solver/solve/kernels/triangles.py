@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from ja_solver.solve.jit import kernel, long
 from ja_solver.solve.kernels.chance import State, below
 from ja_solver.solve.kernels.rows import blank, trimmed
-from ja_solver.solve.rows import Floats, Longs, Point, Rows, Signs
+from ja_solver.solve.rows import Floats, Indices, Longs, Point, Rows, Signs
 
 # Values are scanned as small integers, many to an instruction.
 HALF = 4096
@@ -38,7 +38,7 @@ def _best_third(first: NDArray[np.int16], second: NDArray[np.int16], sign: int, 
 
 @kernel
 def separate(
-    values: Floats, member: Point, awake: NDArray[np.int32], square: NDArray[np.int16], mirror: int, state: State
+    values: Floats, member: Point, awake: Indices, square: NDArray[np.int16], mirror: int, state: State
 ) -> Rows:
     """For each pair whose value differs from a member of the family, its most violated clause.
 
@@ -47,7 +47,8 @@ def separate(
     """
     elements, candidates = len(square), long(0)
     pairs = np.empty((len(awake), 3), np.int32)
-    for column in awake:
+    for position in range(len(awake)):
+        column = long(awake[position])
         if column < elements * (elements - 1) // 2:
             a = elements - 2 - (int(np.sqrt(4.0 * elements * (elements - 1) - 8 * column - 7)) - 1) // 2
             b = column + 1 - a * (2 * elements - a - 3) // 2

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ja_solver.exact import Integers
 from ja_solver.solve.constraints import Constraints
-from ja_solver.solve.families import Family
+from ja_solver.solve.families import Family, Rankings
 from ja_solver.solve.optimise.incumbent import Incumbent
 from ja_solver.solve.optimise.problem import Problem
 from ja_solver.solve.rows import Indices, Longs, Point
@@ -13,6 +14,8 @@ from ja_solver.solve.rows import Indices, Longs, Point
 # Smaller blocks are solved together up to this size, since setting a search up takes longer than running it.
 _JOINT_ELEMENTS = 60
 _MOST_WRITTEN = 300_000
+SPARSE_ELEMENTS = 12
+SPARSE_SHARE = 0.3
 
 
 @dataclass
@@ -31,6 +34,24 @@ def _is_overgrown(constraints: Constraints) -> bool:
     return bool(
         rows.size and family.clauses <= _MOST_WRITTEN and rows.lengths[~rows.clause_mask()].sum() > 2 * family.variables
     )
+
+
+def is_sparse(constraints: Constraints, costs: Integers) -> bool:
+    """Whether this is a ranking in which so few pairs matter that cycles through them beat triangles."""
+    if not isinstance(family := constraints.family, Rankings) or family.elements < SPARSE_ELEMENTS:
+        return False
+    used = np.count_nonzero(costs[: family.variables]) + len(constraints.rows.literals)
+    return bool(used < SPARSE_SHARE * family.variables)
+
+
+def _without_idle_pairs(constraints: Constraints, costs: Integers) -> tuple[Constraints, Indices]:
+    from ja_solver.solve.families.sparse import SparseRankings
+
+    family, matters = constraints.family, costs != 0
+    assert family is not None
+    matters[constraints.rows.columns()] = matters[family.variables :] = True
+    kept = np.flatnonzero(matters)
+    return constraints.over(kept, SparseRankings(family.elements, *family.pair(kept[kept < family.variables]))), kept
 
 
 class Blocks:
@@ -70,6 +91,9 @@ class Blocks:
         own, columns = constraints.among(elements)
         if _is_overgrown(own):
             own = own.written_out()
+        elif is_sparse(own, costs := self._problem.costs[columns]):
+            own, kept = _without_idle_pairs(own, costs)
+            columns = columns[kept]
         problem = Problem(own, self._problem.costs[columns], np.zeros(own.variables, np.int8), own.variables)
         block = Block(elements, columns, Incumbent(problem))
         if self._whole.point is not None:
@@ -90,7 +114,7 @@ class Blocks:
         related = point[family.column(first, second)]
         inner[second] = np.where(related, family.mirror < 0, -1)
         for block, own in zip(self.each, points, strict=True):
-            smaller = type(family)(len(block.elements))
+            smaller = block.incumbent.problem.constraints.family or type(family)(len(block.elements))
             inner[block.elements] = smaller.labels(own[: smaller.variables])
             if len(own) > smaller.variables:
                 point[family.variables :] = own[smaller.variables :]

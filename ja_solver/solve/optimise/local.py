@@ -7,14 +7,13 @@ import numpy as np
 from ja_solver.solve.control import checkpoint, effort
 from ja_solver.solve.families import Family
 from ja_solver.solve.kernels import chance
-from ja_solver.solve.kernels.moves import GRAIN
+from ja_solver.solve.kernels.moves import GRAIN, WALL
 from ja_solver.solve.optimise.problem import Problem
 from ja_solver.solve.rows import Floats, Longs, Point, Signs, to_literals, to_signs
 from ja_solver.solve.sat import Oracle
 
 # Costs are cut to this many bits, which leaves room in int64 for walls far higher than any sum of them.
 _COST_BITS = 22
-_WALL = 1 << 44
 HOPELESS = 12
 _FRUITLESS_WALKS = 4
 _SATISFYING_EFFORT = 200_000
@@ -87,5 +86,5 @@ class LocalSearch:
         if not np.array_equal(walls, self._walls):
             costs, self._walls, self._best = self._costs, walls, None
             if walls.any() and (closed := self._family.close(walls)) is not None:
-                costs = costs - closed.astype(np.int64) * _WALL
+                costs = costs - closed.astype(np.int64) * WALL
             self._matrix = self._family.matrix(costs)

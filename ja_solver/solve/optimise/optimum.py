@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property
 
@@ -11,7 +12,7 @@ from ja_solver.exact import Integers, narrow
 from ja_solver.solve.constraints import Constraints
 from ja_solver.solve.control import Reason, Stopped, current_listener, effort, overtime, progress
 from ja_solver.solve.families import Rankings
-from ja_solver.solve.optimise.blocks import Block, Blocks
+from ja_solver.solve.optimise.blocks import Block, Blocks, is_sparse
 from ja_solver.solve.optimise.incumbent import Incumbent
 from ja_solver.solve.optimise.libraries import CoreGuided
 from ja_solver.solve.optimise.problem import Problem, Start
@@ -21,7 +22,7 @@ from ja_solver.solve.solutions import Solutions, distinct
 
 # RC2 solves problems up to these sizes sooner than the compiled kernels load.
 SMALL_VARIABLES = 200
-SMALL_FAMILY = 7
+SMALL_FAMILY = 110
 SMALL_WEIGHTED_ROWS = 16
 SMALL_EFFORT = 8_000
 # Below, the blocks are often small enough for RC2; above, one round is too long to go unchecked.
@@ -33,7 +34,7 @@ def _is_small(problem: Problem) -> bool:
     rows, family = problem.constraints.rows, problem.constraints.family
     return (
         problem.variables <= SMALL_VARIABLES
-        and (not family or family.elements <= SMALL_FAMILY)
+        and (not family or family.clauses <= SMALL_FAMILY)
         and (not rows.size or rows.lengths[~rows.clause_mask()].sum() <= SMALL_WEIGHTED_ROWS)
     )
 
@@ -46,6 +47,7 @@ def _suits_opening(problem: Problem) -> bool:
         and (problem.variables, problem.constraints.rows.size) == (family.variables, 0)
         and problem.costs.dtype == np.int64
         and problem.ceiling - problem.floor < 2**50
+        and not is_sparse(problem.constraints, problem.costs)
     )
 
 
@@ -77,7 +79,8 @@ class Optimum(Solutions):
             if stop.reason == "effort":
                 raise
             self.stopped = stop.reason
-        self.point = self._assemble()
+        with overtime(None) if self.stopped else nullcontext():
+            self.point = self._assemble()
         self.cost = None if self.point is None else self._problem.cost(self.point)
         self.lower = self._total(upper=False)
 

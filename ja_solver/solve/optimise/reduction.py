@@ -8,7 +8,6 @@ import numpy as np
 from ja_solver.solve.constraints import Constraints
 from ja_solver.solve.control import checkpoint
 from ja_solver.solve.kernels import rows as row_kernels
-from ja_solver.solve.kernels import triangles
 from ja_solver.solve.optimise.problem import Piece, Problem, Start
 from ja_solver.solve.rows import Indices, Longs, Rows, Signs, offsets
 
@@ -28,10 +27,8 @@ def narrow(problem: Problem, fixed: Signs) -> Piece | None:
         if (closed := family.close(fixed)) is None:
             return None
         fixed[: family.variables] = closed
-        most = min(OPEN_CLAUSES + OPEN_CLAUSES_PER_POOLED_ROW * problem.start.pool.size, family.clauses)
-        clauses, whole = triangles.open_clauses(family.matrix(closed), np.array(family.patterns), most)
-        checkpoint(clauses.size // 20 if whole else most // 20)
-        if not whole:
+        most = OPEN_CLAUSES + OPEN_CLAUSES_PER_POOLED_ROW * problem.start.pool.size
+        if (clauses := family.open_clauses(closed, most)) is None:
             return Piece(problem.having(fixed=fixed))
         rows = Rows.join([rows, clauses])
         if not row_kernels.propagate(rows, _NO_PRICES, 0, fixed):

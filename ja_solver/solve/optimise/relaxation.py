@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ja_solver.solve.control import checkpoint
-from ja_solver.solve.kernels import ascent, chance, cuts, triangles
+from ja_solver.solve.kernels import ascent, chance, cuts
 from ja_solver.solve.kernels import rows as row_kernels
 from ja_solver.solve.optimise.problem import Problem, Start
 from ja_solver.solve.rows import NO_ROWS, Floats, Indices, Longs, Point, Rows
@@ -40,9 +40,7 @@ class Relaxation:
         self._pool, self._multipliers = start.pool, start.multipliers * self._step
         self._pull = ascent.pulls(self._pool, self._multipliers, self.values, self._costs, problem.fixed, self._step)
         self._centre_cost = float(self._costs @ self.values) + (problem.floor + problem.ceiling) / 2
-        if family:
-            self._square = family.matrix((self.values * (2 * triangles.HALF)).astype(np.int16))
-            np.fill_diagonal(self._square, triangles.HALF * (family.mirror > 0))
+        self._separate = family.separator(self.values, self._state) if family else None
         self.estimate, self._best = -math.inf, (start.pool, start.multipliers)
 
     def follow(self, member: Point) -> None:
@@ -52,16 +50,13 @@ class Relaxation:
 
     def advance(self, cutting: bool) -> None:
         """One proximal step, with new cuts if asked."""
-        rows, family = self._problem.constraints.rows, self._problem.constraints.family
+        rows = self._problem.constraints.rows
         for half in range(2):
             fresh = [self._cuts()] if cutting and not half else []
             if rows.size:
                 fresh.append(row_kernels.violated(rows, self._pull))
-            if family and self._member is not None:
-                awake = self._awake[: self._count]
-                fresh.append(
-                    triangles.separate(self._pull, self._member, awake, self._square, family.mirror, self._state)
-                )
+            if self._separate and self._member is not None:
+                fresh.append(self._separate(self._pull, self._member, self._awake[: self._count]))
             self._admit(joined := Rows.join(fresh))
             self._pool, self._multipliers = row_kernels.merge(self._pool, self._multipliers, joined)
             ascent.ascend(self._pool, self._multipliers, self._pull, ascent.SWEEPS)
