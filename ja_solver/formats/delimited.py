@@ -36,14 +36,17 @@ def split_cells(text: str, expected: set[str]) -> tuple[pl.DataFrame, str]:
 
 
 def _separator(text: str, expected: set[str]) -> str:
-    """The one that sets the expected headings apart; where those do not tell, the one that fits the cells best."""
+    """The one that every row has, or that sets the expected headings apart; in doubt, the one that fits best."""
     sample = text[: text.rfind("\n", 0, _SAMPLE_CHARACTERS) + 1 or _SAMPLE_CHARACTERS]
     sample = sample if len(text) > _SAMPLE_CHARACTERS else text
     lines = [line.replace('"', "") for line in sample.split("\n")[:_SAMPLE_ROWS] if line.strip()]
     usual = [sign for sign in _SEPARATORS if 2 * sum(sign in line for line in lines) > len(lines)]
-    headers = [(sign, line) for sign in usual for line in lines[:HEADER_WITHIN] if sign in line]
-    if len(telling := {sign for sign, line in headers if matches(line.split(sign), expected)}) == 1:
-        return telling.pop()
+    if len(usual) == 1 and all(usual[0] in line for line in lines):
+        return usual[0]
+    headers = [(sign, line) for line in lines[:HEADER_WITHIN] for sign in _SEPARATORS if sign in line]
+    telling = list({sign for sign, line in headers if matches(line.split(sign), expected)})
+    if len(telling) == 1 and telling[0] in usual:
+        return telling[0]
     if not lines or (usual in ([], ["|"]) and matches(lines[:1], expected)):
         return ","
     import clevercsv

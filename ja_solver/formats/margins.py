@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,9 +24,13 @@ def heading(name: object) -> str:
     return loose(name).replace(" ", "").replace("_", "").replace("-", "")
 
 
+# The first rows of a wide table repeat the same few texts.
+_heading_of_cell = lru_cache(4096)(heading)
+
+
 def matches(cells: Iterable[str | None], expected: set[str]) -> int:
     """How many of the expected headings are among the cells."""
-    return len(expected.intersection(map(heading, set(filter(None, cells))))) if expected else 0
+    return len(expected.intersection(map(_heading_of_cell, set(filter(None, cells))))) if expected else 0
 
 
 def header_row(rows: Sequence[Cells], numbers: Sequence[int], expected: set[str]) -> int:

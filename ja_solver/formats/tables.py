@@ -29,6 +29,7 @@ from ja_solver.formats.numerals import Ambiguous, plain_numerals
 
 __all__ = ["Sheet", "heading", "read_table"]
 
+SAMPLE_ROWS = 200
 _MOST_FOOTNOTES = 5
 _SUMS_CHECKED = 50
 
@@ -88,10 +89,11 @@ class Sheet:
 
     def text(self, column: int) -> pl.Series:
         """A column as strings. A cell that is a list is joined by semicolons."""
-        cells = self.columns[column]
-        if cells.dtype == pl.String:
-            return cells
-        return cells.list.join(";") if cells.dtype == pl.List else cells.cast(pl.String)
+        return _as_text(self.columns[column])
+
+    def first_texts(self, column: int) -> list[str | None]:
+        """Enough of a column's cells to tell what it holds."""
+        return _as_text(self.columns[column].head(SAMPLE_ROWS)).to_list()
 
     def filled(self, column: int) -> pl.Series:
         """A column in which an empty cell is an error."""
@@ -169,6 +171,12 @@ class Sheet:
         ]
         rows = np.insert(self.rows, 0, self.rows[0] - 1 if len(self) else 1)
         return replace(self, header=[""] * len(columns), columns=columns, rows=rows)
+
+
+def _as_text(cells: pl.Series) -> pl.Series:
+    if cells.dtype == pl.String:
+        return cells
+    return cells.list.join(";") if cells.dtype == pl.List else cells.cast(pl.String)
 
 
 def read_table(source: Any, expect: Iterable[str] = (), *, protect: bool = True) -> Sheet:

@@ -3,6 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Sized
+from functools import cached_property
 from itertools import islice
 from typing import Any, ClassVar
 
@@ -28,6 +29,28 @@ _TIES = {">": False, "≻": False, "=": True, "~": True}
 def _is_gap(value: object) -> bool:
     """Whether this is what a frame or a padded list has in an empty place."""
     return value is None or (not isinstance(value, str) and str(value) in ("nan", "<NA>"))
+
+
+def _grouped(names: Sequence[Any], labels: Indices) -> list[list[Any]]:
+    groups: dict[int, list[Any]] = {}
+    for name, label in zip(names, labels.tolist(), strict=True):
+        groups.setdefault(label, []).append(name)
+    return [groups[label] for label in sorted(groups) if label != ABSENT]
+
+
+def are_numbered(ballot: Any, size: int) -> bool:
+    """Whether the ballot is a flat list of this many whole numbers."""
+    if not isinstance(ballot, list | tuple | np.ndarray) or len(ballot) != size:
+        return False
+    return all(issubclass(kind, int | np.integer) and kind is not bool for kind in set(map(type, ballot)))
+
+
+def strict_order(ranking: Any) -> Any:
+    """Text such as `a > b > c` as a list of names, which is far quicker to read; any other ranking as it is."""
+    if not isinstance(ranking, str) or re.search('["=~≻]', ranking):
+        return ranking
+    names = list(map(str.strip, ranking.split(">")))
+    return names if all(names) else ranking
 
 
 class PairAgenda(Agenda, ABC):
@@ -84,6 +107,7 @@ class PairAgenda(Agenda, ABC):
     def read(self, ballot: Any) -> Indices:
         """Each element's place or group in one ballot, or `ABSENT`."""
         labels = np.full(len(self.elements), ABSENT, np.int16)
+        ballot = self._unpacked(ballot)
         if isinstance(ballot, list | tuple | np.ndarray) and (order := self._plain_order(ballot)):
             labels[order] = np.arange(len(order))
             return labels
@@ -94,6 +118,10 @@ class PairAgenda(Agenda, ABC):
                     raise InputError(f"{excerpt(name)} occurs twice.")
                 labels[index] = label
         return labels
+
+    @abstractmethod
+    def _unpacked(self, ballot: Any) -> Any:
+        """A ballot in one of this agenda's short forms as a list or a mapping, and any other as it is."""
 
     def _plain_order(self, names: Any) -> list[int] | None:
         """The positions of a flat list of distinct, exactly spelt names, with no work for each in Python."""
@@ -118,7 +146,11 @@ class PairAgenda(Agenda, ABC):
 
     def write(self, labels: Indices) -> str:
         """The text that `read` turns into these labels."""
-        return self._join([[self._quoted(name) for name in group] for group in self._groups(labels)])
+        return self._join(_grouped(self._written_names, labels))
+
+    @cached_property
+    def _written_names(self) -> list[str]:
+        return list(map(self._quoted, self.elements))
 
     def arrange(self, signs: Signs) -> list[Any] | None:
         """The judgment set as a ranking or a partition, if it is one."""
@@ -127,13 +159,7 @@ class PairAgenda(Agenda, ABC):
         return self._arranged(self.family.labels(signs > 0))
 
     def _arranged(self, labels: Indices) -> list[Any]:
-        return self._groups(labels)
-
-    def _groups(self, labels: Indices) -> list[list[Any]]:
-        groups: dict[int, list[Any]] = {}
-        for name, label in zip(self.elements, labels.tolist(), strict=True):
-            groups.setdefault(label, []).append(name)
-        return [groups[label] for label in sorted(groups) if label != ABSENT]
+        return _grouped(self.elements, labels)
 
     def _quoted(self, name: object) -> str:
         text = str(name)
@@ -189,6 +215,9 @@ class RankingAgenda(PairAgenda):
         first, second = self.family.pair(abs(literal) - 1)
         return self._pair_name(first, second) if literal > 0 else self._pair_name(second, first)
 
+    def _unpacked(self, ballot: Any) -> Any:
+        return strict_order(ballot)
+
     def _arranged(self, labels: Indices) -> list[Any]:
         return [self.elements[index] for index in labels.argsort().tolist()]
 
@@ -216,10 +245,17 @@ class RankingAgenda(PairAgenda):
 
 
 class PartitionAgenda(PairAgenda):
-    """Ballots are written `a b | c`, or as lists of groups, or as a group's label by name."""
+    """Ballots are written `a b | c`, as lists of groups, or as labels: by name, or a number for each element."""
 
     key, relation, noun, family_type, ballot_type = "elements", "same", "partition", Partitions, Groups
     _token = re.compile(rf"{_QUOTED}|\||[^\s|,]+")
+
+    def _unpacked(self, ballot: Any) -> Any:
+        if not are_numbered(ballot, len(self.elements)):
+            return ballot
+        if min(ballot) < 0:
+            raise InputError("a negative label often marks noise. Give each such element a label of its own.")
+        return dict(zip(self.elements, ballot, strict=True))
 
     @classmethod
     def _split(cls, tokens: list[str]) -> list[list[Any]]:

@@ -11,7 +11,7 @@ from ja_solver.errors import InputError, excerpt, plural, within_limit
 from ja_solver.model.agenda import Agenda
 from ja_solver.model.ballots import ABSENT, MAX_CELLS, Ballots, Judgments, Ranks
 from ja_solver.model.judgments import BOTH, answer, are_answers, as_signs
-from ja_solver.model.pairs import PairAgenda, RankingAgenda
+from ja_solver.model.pairs import PairAgenda, PartitionAgenda, RankingAgenda, are_numbered, strict_order
 from ja_solver.solve import Signs, to_signs
 
 
@@ -42,7 +42,7 @@ def alternatives_in(rankings: Sequence[Any]) -> list[Any]:
     found: dict[str, Any] = {}
     longest = 0
     for ranking in rankings:
-        names = ranking.tolist() if isinstance(ranking, np.ndarray) else ranking
+        names = ranking.tolist() if isinstance(ranking, np.ndarray) else strict_order(ranking)
         if hasattr(ranking, "items"):
             names = [name for name, _ in ranking.items()]
         elif not (isinstance(names, list | tuple) and set(map(type, names)) <= {str, int}):
@@ -76,6 +76,11 @@ def _judges_pairs(agenda: PairAgenda, ballot: Any) -> bool:
         return all(agenda.names.find(name) is None and agenda.find(name) for name in ballot)
     if not isinstance(ballot, Sequence | np.ndarray) or len(ballot) != len(agenda):
         return False
+    if isinstance(agenda, PartitionAgenda) and are_numbered(ballot, len(agenda.elements)) and {*ballot} <= {0, 1}:
+        raise InputError(
+            f"{excerpt(ballot)} may label the three elements or judge their three pairs. "
+            'Write it like "a b | c", or like "100".'
+        )
     names = {agenda.names.find(name) for name in ballot}
     return are_answers(list(ballot)) and (None in names or len(names) < len(ballot))
 

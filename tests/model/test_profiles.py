@@ -55,6 +55,10 @@ def test_every_way_to_give_a_partition(ballot):
     assert Profile(PARTITION, [ballot]).judgments == ["01-0--"]
 
 
+def test_a_clustering_s_labels_are_a_partition():
+    assert Profile(PARTITION, np.array([[7, 0, 7, 1], [0, 0, 1, 1]])).written() == ["a c | b | d", "a b | c d"]
+
+
 def test_rankings_name_their_own_alternatives():
     profile = Profile.from_rankings({"Ann": iter([2, 1]), "Bo": {1: 1, 3: None}}, {"Bo": 3}, unranked="Abstain")
     assert (profile.agenda.elements, profile.written(), profile.weights) == ((2, 1, 3), ["2 > 1", "1"], [1, 3])
@@ -128,6 +132,9 @@ def test_dropped_ballots_take_their_names_and_weights_along():
         (lambda: Profile(RANKING, ["a >= b"]), "is no ranking"),
         (lambda: Profile(RANKING, [{"a", "b"}]), "a set has no order"),
         (lambda: Profile(RANKING, ["101"]), r"above\(a, b\), above\(c, a\), above\(b, c\) cannot all hold"),
+        (lambda: Profile(RANKING, ["a > > b"]), "is no ranking"),
+        (lambda: Profile(PARTITION, [[0, -1, 0, -1]]), "often marks noise"),
+        (lambda: Profile(Agenda.partition(["a", "b", "c"]), [[0, 0, 1]]), "may label the three elements or judge"),
         (lambda: Profile.from_rankings(["abc", "bca"]), "'abc' is no ranking"),
         (lambda: Profile.from_rankings(pd.DataFrame({"a": [1]})), r"load\(frame\)"),
         (lambda: load(np.array([[1, 2], [2, 1]])), "plain rows have no header"),

@@ -10,7 +10,7 @@ import polars as pl
 
 from ja_solver.errors import InputError, listing
 from ja_solver.exact import Scaled
-from ja_solver.formats.tables import Sheet, heading
+from ja_solver.formats.tables import SAMPLE_ROWS, Sheet, heading
 from ja_solver.model import Agenda, PairAgenda
 from ja_solver.model.judgments import are_answers
 
@@ -27,7 +27,6 @@ _VALUES = {"ranks": (*RANK, "ranking"), "scores": ("score", "rating", "points"),
 _REMARKS = re.compile(r"(remark|note|comment)s?|timestamp|email(address)?|(start|completion|lastmodified)time")
 # Forms head each column of a grid with the question, and then its own name in brackets.
 _IN_A_GRID = re.compile(r"(.*)\[(.+)\]", re.DOTALL)
-_SAMPLE_ROWS = 200
 HEADINGS = (*VOTER, *WEIGHT, *ALTERNATIVE, *ELEMENT, *RANK, *WRITTEN, *_VALUES["groups"])
 
 
@@ -87,7 +86,7 @@ class Columns:
 
     def sample(self, column: int) -> list[str]:
         """The filled cells among a column's first."""
-        return self.sheet.text(column).head(_SAMPLE_ROWS).drop_nulls().to_list()
+        return list(filter(None, self.sheet.first_texts(column)))
 
     def skipping(self, columns: Sequence[int]) -> "Columns":
         """These columns, once some of the others have turned out to hold no ballots."""
@@ -158,6 +157,6 @@ def _without_question(sheet: Sheet, agenda: Agenda | None) -> Sheet:
 
 def _is_prose(sheet: Sheet, column: int, agenda: Agenda | None) -> bool:
     """Whether a column of remarks cannot be an issue or an alternative that happens to be called so."""
-    cells = sheet.text(column).drop_nulls().head(_SAMPLE_ROWS)
+    cells = sheet.text(column).drop_nulls().head(SAMPLE_ROWS)
     numbers = not cells.cast(pl.Float64, strict=False).has_nulls()
     return agenda is not None or cells.is_empty() or not (numbers or are_answers(cells.to_list()))

@@ -1,6 +1,7 @@
 """Columns that describe the rows and hold no ballots, such as an id, a name or a department, wherever they stand."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 from ja_solver.formats.ballot_tables.cells import is_gap, number, place_of
 from ja_solver.formats.ballot_tables.columns import ALTERNATIVE, ELEMENT, NAMELESS, RANK, WRITTEN, Columns, is_in
@@ -12,6 +13,7 @@ from ja_solver.model.judgments import UNREADABLE, sign_of
 # Headings that say what the rows are, the most telling first.
 _SIDES = (*ELEMENT, *ALTERNATIVE, "issue", "issues", "question", "name")
 _COLUMNS_COMPARED = 200
+_MOST_BESIDE_WRITTEN = 50
 
 
 def set_aside(columns: Columns, agenda: Agenda | None, layout: Layout) -> Columns:
@@ -52,12 +54,13 @@ def _describing(columns: Columns, titles: dict[int, str], agenda: Agenda | None,
     places = [column for column, title in titles.items() if _is_place(title)]
     if places[1:] and (places[0] in words or layout.cells == "names") and layout.voters_in != "columns":
         return sorted(set(titles) - set(places))
-    written = [column for column in words if titles[column] in WRITTEN or _has_lists(columns, column)]
-    if len(written) == 1 and len(words) == len(titles):
-        return [column for column in titles if column not in written]
+    if len(words) == len(titles) <= _MOST_BESIDE_WRITTEN:
+        written = [column for column in words if titles[column] in WRITTEN or _has_lists(columns, column)]
+        if len(written) == 1:
+            return [column for column in titles if column not in written]
     has_labels = layout.cells in ("groups", "names") or isinstance(agenda, PartitionAgenda)
     has_labels |= any(title in (*ELEMENT, *RANK) for title in titles.values())
-    valued = sum(not columns.sheet.columns[column].is_null().all() for column in set(titles) - set(words))
+    valued = sum(columns.sheet.columns[column].null_count() < len(columns.sheet) for column in set(titles) - set(words))
     if not has_labels and len(columns.sheet) > 1 and valued >= max(2, len(words)):
         return words
     return [column for column in words if titles[column] in (*ELEMENT, "name")]
@@ -66,7 +69,7 @@ def _describing(columns: Columns, titles: dict[int, str], agenda: Agenda | None,
 def _apart(columns: Columns, suspects: list[int]) -> list[int]:
     """Those of the suspects that share no name with the other columns, as a place in the rankings would."""
     others = sorted(set(columns.others) - set(suspects))[:_COLUMNS_COMPARED] if suspects else []
-    names = {cell for column in others for cell in columns.sample(column) if _is_word(cell)}
+    names = set(filter(_is_word, {cell for column in others for cell in columns.sample(column)}))
     names |= {columns.sheet.header[column] for column in others}
     return [column for column in suspects if names.isdisjoint(columns.sample(column))]
 
@@ -75,13 +78,14 @@ def _is_place(title: str) -> bool:
     return bool(place_of(title)) and not title.isdigit()
 
 
+@lru_cache(16_384)
 def _is_word(cell: str) -> bool:
     return any(map(str.isalpha, cell)) and number(cell) is None and sign_of(cell) == UNREADABLE
 
 
 def _is_words(columns: Columns, column: int) -> bool:
     cells = columns.sample(column)
-    return not all(map(is_gap, cells)) and all(is_gap(cell) or _is_word(cell) for cell in cells)
+    return all(_is_word(cell) or is_gap(cell) for cell in cells) and not all(map(is_gap, cells))
 
 
 def _has_lists(columns: Columns, column: int) -> bool:

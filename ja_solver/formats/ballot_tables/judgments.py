@@ -29,8 +29,9 @@ def fill(columns: Columns, agenda: PairAgenda | None) -> bool:
         if heading(columns.titles[0]) in ELEMENT
         else [cell for column in judged[:_SAMPLE_COLUMNS] for cell in columns.sample(column)]
     )
-    worded = sum(cell[0].isalpha() and sign_of(cell) in (1, -1) for cell in cells)
-    return 2 * worded > len(cells) or ({1, -1} <= (signs := set(map(sign_of, cells))) and UNREADABLE not in signs)
+    signs = {cell: sign_of(cell) for cell in set(cells)}
+    worded = sum(cell[0].isalpha() and signs[cell] in (1, -1) for cell in cells)
+    return 2 * worded > len(cells) or set(signs.values()) - {0} == {1, -1}
 
 
 def read(columns: Columns, agenda: Agenda | None, layout: Layout) -> Draft:

@@ -6,23 +6,23 @@ from numpy.typing import NDArray
 from ja_solver.errors import InputError
 from ja_solver.formats.ballot_tables.cells import Block
 from ja_solver.formats.ballot_tables.columns import Columns
+from ja_solver.formats.tables import SAMPLE_ROWS
 from ja_solver.model import PairAgenda
 
-_SAMPLE = 200
 # In a wider table, only the first and last columns are suspected of being no alternatives.
 _MOST_SUSPECTS = 40
 
 
 def look_like_rankings(values: NDArray[np.float64]) -> bool:
     """Whether most rows count up with few ties. Across many voters, one alternative's ranks count up with many."""
-    ordered = np.sort(values[:_SAMPLE], axis=1)
+    ordered = np.sort(values[:SAMPLE_ROWS], axis=1)
     ties = (ordered[:, 1:] == ordered[:, :-1]).sum()
     return rankedness(values) >= 0.8 and bool(ties <= 0.3 * (~np.isnan(ordered)).sum())
 
 
 def rankedness(values: NDArray[np.float64]) -> float:
     """The share of rows that count up from 1 (or 0), with ties marked in one of the usual ways."""
-    ordered = np.sort(values[:_SAMPLE], axis=1)
+    ordered = np.sort(values[:SAMPLE_ROWS], axis=1)
     ordered += ordered[:, :1] == 0
     ranked = ~np.isnan(ordered)
     fresh = np.diff(ordered, axis=1, prepend=-1) != 0
@@ -42,7 +42,7 @@ def refuse_scores(block: Block, agenda: PairAgenda | None) -> None:
         return
     most = values.shape[1] if agenda is None else len(agenda.elements)
     has_no_best = np.nanmax(values) > most and 2 * (np.nanmin(values, 1) <= 1).sum() < len(values)
-    if has_no_best or (values[:_SAMPLE] % 0.5 > 0).any():
+    if has_no_best or (values[:SAMPLE_ROWS] % 0.5 > 0).any():
         raise InputError(
             "its numbers do not look like ranks. Give --cells scores if the highest is best, "
             "or --cells ranks if the lowest is."
@@ -57,9 +57,9 @@ def refuse_scores(block: Block, agenda: PairAgenda | None) -> None:
 
 def refuse_doubtful_columns(block: Block, columns: Columns) -> None:
     """Weights under an unknown heading would pass for an alternative, and an alternative called weight for weights."""
-    sheet, values = block.sheet, block.values()[:_SAMPLE]
+    sheet, values = block.sheet, block.values()[:SAMPLE_ROWS]
     if columns.weight is not None:
-        weights = sheet.floats(columns.weight).head(_SAMPLE).to_numpy()
+        weights = sheet.floats(columns.weight).head(SAMPLE_ROWS).to_numpy()
         if rankedness(values) < rankedness(np.c_[values, weights]) == 1:
             raise InputError(
                 f"the {sheet.column_name(columns.weight)} would be the voters' weights, but it fits among the ranks. "

@@ -17,12 +17,11 @@ from ja_solver.formats.ballot_tables.columns import ALTERNATIVE, ELEMENT, NAMELE
 from ja_solver.formats.ballot_tables.ranks import look_like_rankings, rankedness, refuse_doubtful_columns, refuse_scores
 from ja_solver.formats.draft import Layout
 from ja_solver.formats.margins import is_summary, sums_up
-from ja_solver.formats.tables import Sheet, heading
+from ja_solver.formats.tables import SAMPLE_ROWS, heading
 from ja_solver.model import PairAgenda, PartitionAgenda
 from ja_solver.model.names import loose
 
 _VOTER = re.compile(rf"(?:{'|'.join(map(heading, VOTER))})#?(?:\d+|[a-z])")
-_SAMPLE = 200
 _MEANINGS = {
     "ranks": "ranks, the lowest best (if the highest is, give --cells scores)",
     "scores": "scores, the highest best",
@@ -81,14 +80,10 @@ def _headed_side(columns: Columns) -> tuple[int | None, Layout]:
         if column is None or not columns.others[1:]:
             continue
         # Further right, a column like its neighbours is more likely an alternative that has such a name.
-        neighbour = columns.others[0]
-        if column == neighbour or _numeric(_head(columns.sheet, column)) != _numeric(_head(columns.sheet, neighbour)):
+        first = columns.others[0]
+        if column == first or _numeric(columns.sample(column)) != _numeric(columns.sample(first)):
             return column, Layout("columns", cells)
     return None, Layout()
-
-
-def _head(sheet: Sheet, column: int) -> list[str | None]:
-    return sheet.text(column).head(_SAMPLE).to_list()
 
 
 def _cells(block: Block, agenda: PairAgenda | None) -> str:
@@ -110,7 +105,7 @@ def _cells(block: Block, agenda: PairAgenda | None) -> str:
 
 def _known(names: Sequence[str | None], agenda: PairAgenda) -> bool:
     """Whether the agenda has most of the names."""
-    found = [agenda.names.find(name) is not None for name in names[:_SAMPLE] if not is_gap(name)]
+    found = [agenda.names.find(name) is not None for name in names[:SAMPLE_ROWS] if not is_gap(name)]
     return 2 * sum(found) > len(found)
 
 
@@ -162,7 +157,7 @@ def _first_is_side(block: Block, cells: str, agenda: PairAgenda | None) -> bool:
 
 
 def _numeric(cells: Sequence[str | None]) -> bool:
-    numbers = [number(cell) is not None for cell in cells[:_SAMPLE] if not is_gap(cell)]
+    numbers = [number(cell) is not None for cell in cells[:SAMPLE_ROWS] if not is_gap(cell)]
     return 2 * sum(numbers) >= len(numbers)
 
 
@@ -181,7 +176,7 @@ def _direction(block: Block, sides: Sequence[str | None] | None, cells: str, age
     """Whether the voters are the rows or the columns."""
     if sides is None and cells != "names":
         return "rows"
-    above, beside = block.titles, (sides or [None])[:_SAMPLE]
+    above, beside = block.titles, (sides or [None])[:SAMPLE_ROWS]
     clues = [(_all_match(_VOTER, beside), _all_match(_VOTER, above))]
     if cells == "names":
         clues += [(_all_match(PLACE, above, digits=False), _all_match(PLACE, beside, digits=False))]
