@@ -11,8 +11,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from ja_solver.axioms import Axiom, get_axiom
-from ja_solver.axioms.catalogue import standard_name
+from ja_solver.axioms import Axiom, get_axiom, standard_name
 from ja_solver.errors import InputError
 from ja_solver.rules import BUILT_IN, RULES, Rule, get_rule
 from ja_solver.rules.aggregation import AnyRule

@@ -6,14 +6,16 @@ from itertools import count
 
 import numpy as np
 
-from ja_solver.axioms import is_uniform, random_ballots, violates
-from ja_solver.axioms.judging import Question
+from ja_solver.axioms import Question, is_uniform, random_ballots, violates
 from ja_solver.axioms.shapes import Scene, with_complements
 from ja_solver.batch.jobs import Keys
 from ja_solver.model import Profile
 from ja_solver.solve import Point, Stopped, checkpoint
 
 CONFIDENCE = 0.95
+# The estimate for an axiom that is proven to hold.
+NEVER: Keys = {"samples": 0, "failures": 0, "undecided": 0, "rate": 0.0, "interval": [0.0, 0.0]}
+NEVER |= dict.fromkeys(("confidence", "seed", "uniform", "stopped"))
 _MOST_DRAWN, _JUDGMENTS_DRAWN = 4096, 1_000_000
 _MOST_REMEMBERED_BYTES = 100_000_000
 

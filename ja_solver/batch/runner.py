@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ja_solver.batch.jobs import Answer, Failure, Job
+from ja_solver.batch.jobs import Answer, Failure, Job, Keys
 from ja_solver.batch.journal import Journal, journal_of
 from ja_solver.batch.processes import Reply, Request
 from ja_solver.batch.workers import Cores, Workers
@@ -57,12 +57,15 @@ class Runner:
 
     def run(
         self,
-        jobs: Iterable[Job],
+        jobs: Iterable[Job | Keys],
         count: int,
         present: Callable[[Run], _Result],
         on_answer: Callable[[int, Answer], None] | None = None,
     ) -> _Result:
-        """Do the `count` jobs, or as many as Ctrl-C allows. What `present` makes of them is saved as it grows."""
+        """Do the `count` jobs, or as many as Ctrl-C allows. What `present` makes of them is saved as it grows.
+
+        Jobs are taken one by one as there is room, and one whose answer is known by then may be that answer.
+        """
         run, journal = Run(on_answer=on_answer), Journal(journal_of(self.output)) if self.output else None
         save_at = time.monotonic() + _SECONDS_BETWEEN_SAVES
         with closing(self._workers()) as workers, running():
@@ -94,7 +97,7 @@ class Runner:
         return Cluster(self.scheduler, self.jobs)
 
 
-def _advance(run: Run, jobs: Iterable[Job], workers: Workers, journal: Journal | None) -> Iterator[bool]:
+def _advance(run: Run, jobs: Iterable[Job | Keys], workers: Workers, journal: Journal | None) -> Iterator[bool]:
     """Fill in the answers. Yields several times a second whether a worker has answered yet."""
     # Jobs are made only as there is room for them, since each holds the content of its files.
     waiting, worked = _still_to_do(run, jobs, journal), False
@@ -119,10 +122,13 @@ def _advance(run: Run, jobs: Iterable[Job], workers: Workers, journal: Journal |
         yield worked
 
 
-def _still_to_do(run: Run, jobs: Iterable[Job], journal: Journal | None) -> Iterator[tuple[int, Job, str]]:
+def _still_to_do(run: Run, jobs: Iterable[Job | Keys], journal: Journal | None) -> Iterator[tuple[int, Job, str]]:
     """The jobs that need a worker, each with its number and fingerprint. The others get their answers here."""
     for number, job in enumerate(jobs):
         checkpoint()
+        if not isinstance(job, Job):
+            run[number] = job
+            continue
         fingerprint = job.fingerprint() if journal else ""
         if journal and (earlier := journal.find(fingerprint, job.time_limit)) is not None:
             run[number] = earlier

@@ -7,13 +7,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from ja_solver.axioms import AXIOMS, Axiom, read_voters, verify
-from ja_solver.axioms.judging import Question
-from ja_solver.axioms.verification import agenda_of
+from ja_solver.axioms import AXIOMS, Axiom, Question, agenda_of, read_voters, verify
 from ja_solver.batch.jobs import Answer, Failure, Job, Keys, check_options
 from ja_solver.batch.journal import journal_of
 from ja_solver.batch.portable import Packed, pack_axioms, pack_rules, unpack_axiom, unpack_rule
-from ja_solver.batch.rates import estimate
+from ja_solver.batch.rates import NEVER, estimate
 from ja_solver.batch.runner import Run, Runner
 from ja_solver.batch.sweeps_result import Cell, Sweep, Voters
 from ja_solver.errors import InputError, within_limit
@@ -26,6 +24,7 @@ from ja_solver.solve import running
 
 MAX_CELLS = 200_000
 MAX_SAMPLES = 1_000_000_000
+_Place = tuple[str, str, Voters]
 
 
 def sweep(
@@ -72,14 +71,14 @@ def sweep(
     # It takes all profiles together to make a dictator, so that has no rate.
     rated = {name for name, packed in packed_axioms.items() if samples and not unpack_axiom(packed).throughout}
     # The most voters go first, so that no long job is left to run alone at the end.
-    plan = [
-        (cell, task)
-        for cell in sorted(cells, key=lambda cell: -cell[2] if isinstance(cell[2], int) else 0)
-        for task in ((_verify, _estimate) if cell[1] in rated else (_verify,))
-    ]
-    files: dict[tuple[str, str, Voters], tuple[str, ...]] = {}
+    ordered = sorted(cells, key=lambda cell: -cell[2] if isinstance(cell[2], int) else 0)
+    plan = [(cell, _verify) for cell in ordered] + [(cell, _estimate) for cell in ordered if cell[1] in rated]
+    files: dict[_Place, tuple[str, ...]] = {}
+    proven: set[_Place] = set()
 
-    def job(rule: str, axiom: str, number: Voters, task: Any) -> Job:
+    def job(rule: str, axiom: str, number: Voters, task: Any) -> Job | Keys:
+        if (rule, axiom, number) in proven:
+            return NEVER
         arguments = common | {"rule": packed_rules[rule], "axiom": packed_axioms[axiom], "voters": number}
         if task is _estimate:
             arguments |= {"samples": int(samples), "seed": int(seed)}
@@ -87,17 +86,25 @@ def sweep(
             arguments["timed"] = time_limit is not None
         return Job(f"{rule} and {axiom} (voters: {number or 'any'})", task, arguments, time_limit)
 
-    def save_counterexample(at: int, answer: Answer) -> None:
-        if folder and not isinstance(answer, Failure) and answer.get("scenarios"):
-            files[plan[at][0]] = _save(answer, folder)
+    def take_note(at: int, answer: Answer) -> None:
+        cell, task = plan[at]
+        if isinstance(answer, Failure) or task is _estimate:
+            return
+        if answer["verdict"].startswith("holds"):
+            proven.add(cell)
+        if folder and answer["scenarios"]:
+            files[cell] = _save(answer, folder)
 
     def present(run: Run) -> Sweep:
-        answers = {step: run[at] for at, step in enumerate(plan)}
+        # An estimate that began before its proof came gives way to it, so that the results do not depend on timing.
+        answers = {
+            (c, task): NEVER if task is _estimate and c in proven else run[at] for at, (c, task) in enumerate(plan)
+        }
         results = [Cell(*c, answers[c, _verify], answers.get((c, _estimate)), files.get(c, ())) for c in cells]
         results, notes = _applicable(results) if every_rule else (results, [])
         return Sweep(tuple(results), tie_break, run.reused, (*notes, *run.notes))
 
-    return runner.run((job(*cell, task) for cell, task in plan), len(plan), present, save_counterexample)
+    return runner.run((job(*cell, task) for cell, task in plan), len(plan), present, take_note)
 
 
 def _numbers(voters: Any, samples: int, seed: int) -> list[Voters]:

@@ -8,7 +8,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ja_solver.axioms.counterexamples import numbers_of_voters
+from ja_solver.axioms import numbers_of_voters
 from ja_solver.batch.jobs import Answer, Failure, Keys, worst
 from ja_solver.errors import plural
 from ja_solver.report import Report, Reportable, Table
@@ -113,13 +113,18 @@ class Sweep(Reportable):
         return "\n".join(lines + [f"Ties were broken by {self.tie_break}."] * bool(self.tie_break))
 
     def _about_rates(self) -> str:
-        rates = [cell.rate for cell in self.results if cell.rate]
+        rates = [cell.rate for cell in self.results if cell.rate and cell.rate["samples"]]
+        proven = "never: the axiom is proven to hold, so no profile was drawn."
+        if not rates:
+            return proven
         drawn = "uniformly" if rates[0]["uniform"] else "at random, but on this agenda not uniformly,"
         lines = [
             f"Percent of {plural(max(rate['samples'] for rate in rates), 'random profile')} at which the axiom fails, "
             f"with an exact {rates[0]['confidence']:.0%} confidence interval.",
             f"Each ballot was drawn {drawn} from the rational ones (seed {rates[0]['seed']}).",
         ]
+        if any(cell.rate and not cell.rate["samples"] for cell in self.results):
+            lines.append(proven)
         if any(rate["undecided"] for rate in rates):
             lines.append("*: some profiles stayed undecided or the time ran out, and the interval allows for that.")
         return "\n".join(lines)
@@ -178,8 +183,8 @@ def _rate_table(rules: dict[str, dict[str, list[Cell]]]) -> Table:
 
 def _percentages(rate: Keys) -> str:
     """To three digits, the interval rounded outwards."""
-    if rate["rate"] is None:
-        return "open"
+    if rate["rate"] is None or not rate["samples"]:
+        return "open" if rate["samples"] else "never"
     shares = zip((rate["rate"], *rate["interval"]), (ROUND_HALF_EVEN, ROUND_FLOOR, ROUND_CEILING), strict=True)
     share, low, high = (
         f"{Context(3, rounding).create_decimal(100 * value).normalize():f}" for value, rounding in shares

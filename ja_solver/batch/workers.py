@@ -1,5 +1,6 @@
 """Where jobs run, as the runner sees it; and the usual place, this machine's cores."""
 
+import os
 import threading
 from abc import ABC, abstractmethod
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -31,10 +32,8 @@ class Cores(Workers):
     """A worker for each core that this process may use, unless told how many."""
 
     def __init__(self, jobs: int | None) -> None:
-        from joblib import cpu_count
-
         super().__init__()
-        self._count = min(jobs, 4 * cpu_count()) if jobs else cpu_count()
+        self._count = min(jobs, 4 * (os.cpu_count() or 1)) if jobs else _usable_cores()
         self._threads = ThreadPoolExecutor(self._count)
         self._closed = threading.Event()
 
@@ -49,3 +48,10 @@ class Cores(Workers):
         self._closed.set()
         self._threads.shutdown(cancel_futures=True)
         end_idle()
+
+
+def _usable_cores() -> int:
+    """Unlike the standard library, joblib knows a container's share of the machine."""
+    from joblib import cpu_count
+
+    return int(cpu_count())

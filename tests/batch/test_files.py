@@ -11,6 +11,8 @@ from ja_solver.batch import aggregate_files
 from ja_solver.batch.journal import Journal
 from tests.batch.helpers import statuses, write_elections, write_votes
 
+pytestmark = pytest.mark.usefixtures("warm_workers")
+
 
 @pytest.fixture
 def budget(examples, tmp_path):

@@ -7,11 +7,11 @@ import pytest
 
 import ja_solver
 from ja_solver import AXIOMS, Agenda, InputError, Profile, aggregate, load, sweep, verify
-from ja_solver.axioms import get_axiom, violates
-from ja_solver.axioms.judging import Question
+from ja_solver.axioms import Question, get_axiom, violates
 from ja_solver.batch import rates
 from ja_solver.rules import get_rule
 
+pytestmark = pytest.mark.usefixtures("warm_workers")
 AGENDA = Agenda(["p", "q", "r"], ["r <-> p & q"])
 BALLOTS = ["111", "100", "010", "000"]
 OWN_KEYS = ("files", "error", "estimate")
@@ -109,8 +109,15 @@ def test_estimates_are_seeded_and_cover_the_exact_rate(ja, examples):
     paradoxes = sum(not aggregate(Profile(AGENDA, p), "majority").consistent for p in product(BALLOTS, repeat=3))
     low, high = three["interval"]
     assert low < paradoxes / 64 < high < low + 0.01
-    assert (three["samples"], four["failures"]) == (20_000, 0)
+    assert (three["samples"], four["samples"], four["interval"]) == (20_000, 0, [0, 0])
     assert estimates("--jobs", 1) == [three, four] != estimates("--seed", 1)
+
+
+def test_a_proof_stands_in_for_an_estimate_whenever_it_comes():
+    # With so many cells, some estimates are handed out before their verdicts are in, and others after.
+    result = sweep(AGENDA, "majority", "anonymity,consistency", "2-7", samples=30, jobs=1)
+    assert [cell.rate["samples"] for cell in result.results] == [0] * 6 + [0, 30, 0, 30, 30, 30]
+    assert result.report().parts[2].rows[0] == ["anonymity", 2, "never"]
 
 
 @pytest.mark.parametrize("rule", ["majority", "kemeny", "slater"])
