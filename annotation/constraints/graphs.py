@@ -12,7 +12,7 @@ from ja_solver.solve import checkpoint
 
 _MOST_SWEEPS = 20
 # For each neighbour of a thing, what is gained by joining it, or by coming after it.
-Pulls = list[tuple[int, float]]
+Pulls = list[tuple[int, int]]
 
 
 def components(nodes: int, tails: Codes, heads: Codes, strong: bool = False) -> Codes:
@@ -101,7 +101,7 @@ def _groups(pulls: list[Pulls]) -> Codes:
         before = group.copy()
         for node, own in enumerate(pulls):
             # Staying comes first, and so wins a tie. The other is a new group.
-            gains = defaultdict(float, {group[node]: 0, sweep * len(pulls) + node: 0})
+            gains = defaultdict(int, {group[node]: 0, sweep * len(pulls) + node: 0})
             for other, gain in own:
                 gains[group[other]] += gain
             group[node] = max(gains, key=gains.__getitem__)

@@ -26,7 +26,7 @@ def coded(cells: pl.Series) -> tuple[Codes, list[Any]]:
         cells = cells.cast(pl.String)
     first = _first_equal(cells)
     founders = np.flatnonzero(first == np.arange(len(cells), dtype=np.int32))
-    values, code_at = cells.gather(founders), np.full(founders.max(initial=0) + 1, MISSING, np.int32)
+    values, code_at = cells[founders.astype(np.uint32)], np.full(founders.max(initial=0) + 1, MISSING, np.int32)
     if cells.has_nulls():
         founders, values = founders[values.is_not_null().to_numpy()], values.drop_nulls()
     code_at[founders] = np.arange(len(founders))
@@ -37,7 +37,7 @@ def _first_equal(cells: pl.Series) -> Codes:
     """For each cell, the first row with the same value. This is several times as fast as a cast to categories."""
     for seed in count():
         first = _first_of_hash(cells.hash(seed).to_numpy())
-        if cells.gather(first.view(np.uint32)).equals(cells):
+        if cells[first.view(np.uint32)].equals(cells):
             break
     return first
 

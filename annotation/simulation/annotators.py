@@ -18,6 +18,8 @@ from ja_solver.formats.grids import columns_of
 
 MAX_LABELS = 50_000_000
 MAX_RANGES = 10_000_000
+# Users often draw the truth from numpy with the same seed, and the labels must not echo those draws.
+_OWN_STREAM = 0x5EED
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +81,8 @@ class Annotators:
         if not len(cluster) == len(set(names)) == len(names) == len(true):
             raise InputError("each item needs one class, one cluster and a name of its own.")
         within_limit((self.count or len(areas)) * len(areas), MAX_RANGES, "annotators times clusters")
-        ranges, random = accuracy_ranges(self.accuracy, self.count, areas, len(classes)), np.random.default_rng(seed)
+        ranges = accuracy_ranges(self.accuracy, self.count, areas, len(classes))
+        random = np.random.default_rng([seed, _OWN_STREAM])
         if max(self.spammers + self.adversaries, self.per_item or 0) > len(ranges):
             raise InputError(f"there are only {len(ranges)} annotators for the spammers, adversaries or each item.")
         item, annotator = self._assignments(len(true), len(ranges), random)

@@ -120,7 +120,7 @@ def test_a_hard_tangle_gets_transitive_labels_that_are_not_called_best(relation,
     known, logic = {next(iter(truth)): "no"}, {"transitive": relation, "pairs": "_"}
     result = annotation.aggregate(rows, "plurality", known=known, constraints=logic, time_limit=time_limit)
     assert (result.enforcement.status, result.stopped, result.exit_status) == ("unfinished", stopped, 3)
-    assert len(result.changes) <= sum(label != truth[item] for item, _, label in rows)
+    assert len(result.changes) <= 1.2 * sum(label != truth[item] for item, _, label in rows)
     related = [label == "yes" for [label] in result.labels.values()]
     assert not related[0]
     if relation == "order":

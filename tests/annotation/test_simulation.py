@@ -58,6 +58,12 @@ def test_each_item_gets_different_annotators_evenly(count, each):
     assert np.bincount(drawn[:, 0]) == pytest.approx(8000 / count, rel=0.3)
 
 
+def test_draws_are_independent_of_a_truth_made_from_the_same_seed():
+    truth = np.random.default_rng(0).integers(0, 2, 4000)
+    votes = annotation.Annotators(100, per_item=1).label(truth, seed=0).votes
+    assert abs(np.corrcoef(votes.annotator, truth)[0, 1]) < 0.05
+
+
 def test_ranges_from_a_table(tmp_path):
     (path := tmp_path / "ranges.csv").write_text("annotator,cluster,low,high\np,,0.3,0.5\np,v,0.8,1\n")
     simulated = annotation.simulate({"area": list("uv"), "y": [0, 1]}, "y", clusters="area", accuracy=path)
