@@ -47,6 +47,11 @@ def _follow_majority(margins: Longs, sides: Signs, changes: Indices, sizes: Long
         degrees = (weights * (sides == side)).sum(1) - side * margins
         literals = np.hstack([-side * sides * changes, -side * issues])
         parts.append(_dense_rows(literals, np.hstack([weights, degrees[:, None]]), degrees))
+    # Implied, but far tighter for the bound: the losing side needs enough changes against the lead.
+    leaders, step = np.sign(margins)[:, None], np.gcd.reduce(sizes)
+    needed = -(-np.abs(margins) // step)
+    literals = np.hstack([np.broadcast_to(changes, sides.shape), leaders * issues])
+    parts.append(_dense_rows(literals, np.hstack([sizes // step * (sides == leaders), needed[:, None]]), needed))
     return Rows.join(parts)
 
 

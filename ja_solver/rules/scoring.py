@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -96,13 +96,14 @@ def _reversal_scoring(profile: Profile) -> Winners:
     agenda = profile.agenda
     ballots, counts = profile.ballots.distinct(narrow(profile.counts, headroom=len(agenda) ** 2))
     accepting, rejecting = np.zeros((2, len(agenda)), counts.dtype)
-    reversals = Reversals(agenda.rational)
+    by_formula = isinstance(ballots, Labels) and not agenda.rational.rows.size
+    reversals = None if by_formula else Reversals(agenda.rational, len(agenda), len(ballots))
     for voter, signs in enumerate(ballots.each()):
         progress(f"scoring ballot {voter + 1:,} of {len(ballots):,}")
-        if isinstance(ballots, Labels) and not agenda.rational.rows.size:
-            distances = ballots.take(slice(voter, voter + 1)).reversal_distances()[0]
-        else:
+        if reversals:
             distances = reversals.distances(signs)
+        else:
+            distances = cast(Labels, ballots).take(slice(voter, voter + 1)).reversal_distances()[0]
         scores = distances.astype(counts.dtype) * counts[voter]
         accepting += scores * (signs > 0)
         rejecting += scores * (signs < 0)

@@ -1,81 +1,73 @@
 """How far a partial assignment must move before one of its literals can be false."""
 
-from collections import defaultdict
-
 import numpy as np
 
 from ja_solver.solve.constraints import Constraints
 from ja_solver.solve.control import Stopped, checkpoint
 from ja_solver.solve.optimise.optimum import Optimum
-from ja_solver.solve.rows import Longs, Rows, Signs, to_literals, to_signs
+from ja_solver.solve.rows import Longs, Point, Rows, Signs, offsets, to_literals
 from ja_solver.solve.sat import Oracle
+from ja_solver.solve.screening import consequences
 
-# Repairs that take more steps, or go deeper, are left to the optimiser.
-REPAIR_STEPS = 1500
-_DEEPEST = 100
+# A repair that takes more steps is left to the optimiser.
+REPAIR_STEPS = 100_000
+# The optimiser answers this many questions sooner than the compiled repair loads.
+FEW_QUESTIONS = 600
 
 
 class Reversals:
-    """For many assignments under one set of constraints."""
+    """For some number of `assignments` of the first `given` variables, under one set of constraints."""
 
-    def __init__(self, constraints: Constraints) -> None:
-        self._constraints = constraints
-        self._repairable = not constraints.family and constraints.rows.clause_mask().all()
-        self._clauses_with: dict[int, list[list[int]]] = defaultdict(list)
-        for clause in constraints.rows.literal_lists():
-            for literal in clause:
-                self._clauses_with[literal].append(clause)
-        self._impossible: set[int] = set()
+    def __init__(self, constraints: Constraints, given: int, assignments: int) -> None:
+        self._constraints, rows = constraints, constraints.rows
+        self._repairs = not constraints.family and rows.clause_mask().all() and given * assignments > FEW_QUESTIONS
+        self._starts = offsets(np.bincount(rows.columns(), minlength=constraints.variables))
+        self._within = np.repeat(np.arange(rows.size), rows.lengths)[rows.columns().argsort(kind="stable")]
+        with Oracle(constraints) as oracle:
+            forced = consequences(oracle, np.zeros(given, np.int8))
+        assert forced is not None
+        self._constant = forced != 0
 
     def distances(self, signs: Signs) -> Longs:
         """For each literal of the signs, the fewest of them that a point without it breaks; 0 if there is none."""
-        literals, distances = to_literals(signs), np.zeros(len(signs), np.int64)
-        with Oracle(self._constraints) as oracle:
-            point = oracle.solve(literals)
-        assert point is not None
-        true, held = set(to_literals(to_signs(point[: self._constraints.variables]))), set(literals)
-        for literal in literals:
-            if -literal not in self._impossible:
-                found = self._by_repair(true, held, -literal) if self._repairable else None
-                distances[abs(literal) - 1] = found or self._by_optimum(signs, -literal)
+        asked = (signs != 0) & ~self._constant
+        distances = self._by_repair(signs, asked) if self._repairs else np.zeros(len(signs), np.int64)
+        for column in np.flatnonzero(asked & (distances == 0)).tolist():
+            distances[column] = self._by_optimum(signs, -int(signs[column]) * (column + 1))
         return distances
 
-    def _by_repair(self, true: set[int], held: set[int], wanted: int) -> int | None:
-        """Iterative deepening: make the literal true, then some literal of a clause that broke, and so on."""
-        steps, frozen = 0, {abs(wanted)}
+    def _by_repair(self, signs: Signs, asked: Point) -> Longs:
+        """Iterative deepening. A variable that cannot flip within the budget is barred from the others' repairs."""
+        from ja_solver.solve.kernels.repair import repair
 
-        def mends(literal: int, broken: list[list[int]], budget: int, depth: int) -> bool:
-            nonlocal steps
-            steps, budget = steps + 1, budget - (-literal in held)
-            if budget < 0 or steps > REPAIR_STEPS or depth > _DEEPEST:
-                steps += REPAIR_STEPS * (depth > _DEEPEST)
-                return False
-            true.remove(-literal)
-            true.add(literal)
-            broken = [clause for clause in broken if literal not in clause]
-            broken += filter(true.isdisjoint, self._clauses_with[-literal])
-            mended, tried = not broken, []
-            for other in broken[0] if broken else ():
-                if not mended and abs(other) not in frozen:
-                    frozen.add(abs(other))
-                    tried.append(abs(other))
-                    mended = mends(other, broken, budget, depth + 1)
-            frozen.difference_update(tried)
-            true.remove(literal)
-            true.add(-literal)
-            return mended
-
-        budget = 1
-        while not mends(wanted, [], budget, 0) and steps <= REPAIR_STEPS:
-            budget += 1
-        checkpoint(2 * steps)
-        return budget if steps <= REPAIR_STEPS else None
+        with Oracle(self._constraints) as oracle:
+            point = oracle.solve(to_literals(signs))
+        assert point is not None
+        point, helpers = point[: self._constraints.variables], (0, self._constraints.variables - len(signs))
+        held, distances = np.pad(signs != 0, helpers), np.zeros(len(signs), np.int64)
+        waiting, budget = np.flatnonzero(asked).tolist(), 0
+        while waiting:
+            barred, budget = np.pad(self._constant, helpers), budget + 1
+            for column in waiting:
+                mended, steps = repair(
+                    self._constraints.rows,
+                    self._starts,
+                    self._within,
+                    point,
+                    held,
+                    barred,
+                    column,
+                    budget,
+                    REPAIR_STEPS,
+                )
+                distances[column], barred[column] = mended * budget, not mended and steps < REPAIR_STEPS
+                checkpoint(5 + steps // 2)
+            waiting = [column for column in waiting if barred[column]]
+        return distances
 
     def _by_optimum(self, signs: Signs, wanted: int) -> int:
         optimum = Optimum(self._constraints.with_rows(Rows.of_units([wanted])), -signs.astype(np.int64))
         if optimum.stopped:
             raise Stopped(optimum.stopped)
-        if optimum.cost is None:
-            self._impossible.add(wanted)
-            return 0
+        assert optimum.cost is not None
         return optimum.cost + int(np.count_nonzero(signs > 0))

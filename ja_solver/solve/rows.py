@@ -98,6 +98,11 @@ class Rows(NamedTuple):
         """For each entry, the index of its variable."""
         return np.abs(self.literals) - np.int32(1)
 
+    def used(self) -> NDArray[np.int32]:
+        """The indices of the variables that occur, rising."""
+        columns = np.sort(self.columns())
+        return columns[np.diff(columns, prepend=-1) > 0]
+
     def take(self, chosen: Indices | Point) -> "Rows":
         """The rows with these numbers, or under this mask."""
         lengths = self.lengths[chosen]

@@ -9,6 +9,9 @@ from ja_solver.solve.families.bitgraph import bitsets, to_matrix
 from ja_solver.solve.rows import Point, Rows, Signs, to_literals, to_signs
 from ja_solver.solve.sat import Oracle
 
+# Up to this many points are checked sooner one by one.
+_FEW = 40
+
 
 def extendable(constraints: Constraints, signs: Signs) -> Point:
     """For each row of signs on the first variables, whether some point that obeys the constraints has them.
@@ -17,12 +20,15 @@ def extendable(constraints: Constraints, signs: Signs) -> Point:
     """
     family, rows = constraints.family, constraints.rows
     complete = signs.all(1)
+    is_point = complete & (signs.shape[1] == constraints.variables)
+    if len(signs) <= _FEW and is_point.all():
+        return np.array([constraints.hold(point) for point in signs > 0], bool)
     passed = _extend_greedily(rows, constraints.variables, signs) if rows.size else np.ones(len(signs), bool)
     if family:
         passed &= complete
         for number in np.flatnonzero(passed):
             passed[number] = family.holds(signs[number] > 0)
-    doubtful = np.flatnonzero(~passed & ~(complete & (signs.shape[1] == constraints.variables)))
+    doubtful = np.flatnonzero(~passed & ~is_point)
     if len(doubtful):
         verdicts: dict[bytes, bool] = {}
         with Oracle(constraints) as oracle:
@@ -57,7 +63,7 @@ def _extend_greedily(rows: Rows, variables: int, signs: Signs) -> Point:
     """Whether guessing the open variables in turn, with unit propagation, meets every row."""
     count, given = signs.shape
     everyone = (1 << count) - 1
-    used = np.unique(rows.columns())
+    used = rows.used()
     known = used[used < given]
     # truth[literal] has a bit for each assignment; negative literals index from the end.
     truth = [0] * (2 * variables + 1)

@@ -1,11 +1,12 @@
 from itertools import combinations, product
 
+import numpy as np
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from ja_solver import RULES, Agenda, Profile, accepts, aggregate
-from ja_solver.solve import distances
+from ja_solver.solve import Constraints, Rows, distances
 from tests.rules import brute_force
 
 PARAMETERS = {"quota": ["2", "2/3", "1/2:all"], "supermajority": ["1", "2/3"]}
@@ -94,10 +95,23 @@ def test_kemeny_score_is_exact(data):
     assert result.score == result.bound == min(map(election.total_distance, election.feasible))
 
 
-@settings(max_examples=30)
+@pytest.mark.parametrize("steps", [2, 1000])
+@settings(max_examples=40)
 @given(data=st.data())
-def test_reversal_distances_by_the_optimiser(data, monkeypatch):
-    monkeypatch.setattr(distances, "REPAIR_STEPS", 0)
+def test_reversal_distances_by_repair(steps, data, monkeypatch):
+    monkeypatch.setattr(distances, "FEW_QUESTIONS", 0)
+    monkeypatch.setattr(distances, "REPAIR_STEPS", steps)
     profile, election = data.draw(elections("reversal-scoring"))
     result = aggregate(profile, "reversal-scoring", limit=None)
     assert result.judgments == sorted(election.outcomes("reversal-scoring"), reverse=True)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_long_repairs_match_the_optimiser(seed):
+    rng, given = np.random.default_rng(seed), 24 if seed % 2 else 30
+    clauses = [(rng.choice(30, 3, replace=False) + 1) * rng.choice([-1, 1], 3) for _ in range(100)]
+    constraints = Constraints(30, Rows.of_clauses(np.array([clause for clause in clauses if clause.max() > 0])))
+    signs = (rng.random(given) < 0.95).astype(np.int8)
+    by_repair, by_optimum = (distances.Reversals(constraints, given, many).distances(signs) for many in (1000, 1))
+    assert by_repair.tolist() == by_optimum.tolist()
+    assert by_repair.max() > 3

@@ -29,7 +29,7 @@ class LocalSearch:
         excess = max(0, largest.bit_length() - _COST_BITS)
         self._costs = (costs >> excess if excess else costs).astype(np.int64, copy=False) * GRAIN
         self._typical = min(problem.typical, largest) / 2**excess * GRAIN
-        self._bound_columns = np.unique(problem.constraints.rows.columns())
+        self._bound_columns = problem.constraints.rows.used()
         self._walls = np.zeros(0, np.int8)
         self._matrix = np.zeros((0, 0), np.int64)
         self._best: Longs | None = None

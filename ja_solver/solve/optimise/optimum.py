@@ -23,7 +23,7 @@ from ja_solver.solve.solutions import Solutions, distinct
 # RC2 solves problems up to these sizes sooner than the compiled kernels load.
 SMALL_VARIABLES = 200
 SMALL_FAMILY = 110
-SMALL_WEIGHTED_ROWS = 16
+SMALL_ENCODING = 4_000
 SMALL_EFFORT = 8_000
 # Below, the blocks are often small enough for RC2; above, one round is too long to go unchecked.
 OPENING_ELEMENTS = range(20, 1001)
@@ -35,8 +35,14 @@ def _is_small(problem: Problem) -> bool:
     return (
         problem.variables <= SMALL_VARIABLES
         and (not family or family.clauses <= SMALL_FAMILY)
-        and (not rows.size or rows.lengths[~rows.clause_mask()].sum() <= SMALL_WEIGHTED_ROWS)
+        and (not rows.size or _encoded_size(rows) <= SMALL_ENCODING)
     )
+
+
+def _encoded_size(rows: Rows) -> float:
+    """Roughly the gates that the rows other than clauses need."""
+    widths = np.minimum(rows.degrees, 2 ** np.minimum(rows.lengths / 2, 60))
+    return float((rows.lengths * widths)[~rows.clause_mask()].sum())
 
 
 def _suits_opening(problem: Problem) -> bool:
@@ -219,7 +225,7 @@ def _any_point(problem: Problem) -> Point | None:
     if constraints.hold(point):
         return point
     with overtime(_WORK_FOR_ANY_POINT), Oracle(constraints) as oracle:
-        columns = np.unique(constraints.rows.columns())
+        columns = constraints.rows.used()
         oracle.prefer(((columns + 1) * np.where(point[columns], 1, -1)).tolist())
         solved = oracle.solve()
         return None if solved is None else solved[: problem.variables]
