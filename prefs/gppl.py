@@ -30,7 +30,7 @@ SVI_FROM_CELLS = 25_000_000
 _SAMPLE_ITEMS = 20_000
 _SAMPLE_ARCS = 200_000
 _LENGTH_SCALE_ROUNDS = 2
-_NO_SIGNAL = "All items have the same features, so only their own votes tell them apart."
+_NO_SIGNAL = "The features tell nothing of the items, so only their own votes do."
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """A fitted model, and the questions that it answers."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
@@ -10,7 +11,7 @@ import numpy as np
 
 from ja_solver.errors import InputError, listing, located, plural
 from ja_solver.formats.files import FilePath, place
-from ja_solver.model.names import Names
+from ja_solver.model.names import Names, loose
 from prefs.inference.arcs import Arcs, Floats, Indices
 from prefs.inference.belief import Belief, chunks
 from prefs.inference.links import LOGIT, PROBIT, Link
@@ -95,6 +96,10 @@ class Model(Scored):
                 f"The items fall into {len(members):,} groups that no vote connects (those of "
                 f"{listing(names[members].tolist(), 4)}). Scores cannot be compared between groups."
             )
+        spellings = Counter(map(loose, self.items))
+        if len(spellings) < len(self.items):
+            alike = [item for item in self.items if spellings[loose(item)] > 1]
+            notes.append(f"Read as different items, though only case or spacing tells them apart: {listing(alike, 6)}.")
         won, lost = (np.bincount(side, minlength=size) > 0 for side in (self.arcs.winner, self.arcs.loser))
         for what, items in (("lost", won & ~lost), ("won", lost & ~won)):
             if items.any():

@@ -1,6 +1,8 @@
 """The Kemeny order of votes, or of a model's probabilities, as a query to the constraint layer."""
 
+import math
 import os
+import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -65,7 +67,7 @@ def rank(
         constraints: Formulas over `above(a, b)`, or a TOML file that lists them under `constraints`.
         limit: The most tied orders to list. None lists them all.
         tie_break: "lex" keeps one of them.
-        time_limit: Seconds, for each group, after which the best order so far is returned with its bound.
+        time_limit: Seconds after which the best order so far is returned with its bound.
         cycles: The most cycles to list.
     """
     if tie_break not in (None, *TIE_BREAKS):
@@ -74,8 +76,8 @@ def rank(
         raise InputError("the limit must be at least 1, and the number of cycles at least 0.")
     formulas = read_constraints(constraints)
 
-    def solved(support: _Support, formulas: list[Any]) -> Consensus:
-        with running(time_limit):
+    def solved(support: _Support, formulas: list[Any], seconds: float | None = time_limit) -> Consensus:
+        with running(seconds):
             return _solve(support, Agenda.ranking(support.items, formulas), limit, tie_break, cycles)
 
     if isinstance(source, Model) or (isinstance(source, str | os.PathLike) and suffix(source) == SUFFIX):
@@ -87,8 +89,14 @@ def rank(
         return solved(_of_votes(pairs), formulas)
     groups = pairs.split()
     shares = _by_group(formulas, groups)
-    with running():
-        return Grouped(by, {name: solved(_of_votes(groups[name]), shares[name]) for name in groups}, pairs.notes)
+    results: dict[str, Consensus] = {}
+    with running(time_limit):
+        deadline = time.monotonic() + (math.inf if time_limit is None else time_limit)
+        for name, votes in groups.items():
+            # A hard group leaves half of the time to those after it.
+            seconds = max(deadline - time.monotonic(), 0) / min(2, len(groups) - len(results))
+            results[name] = solved(_of_votes(votes), shares[name], seconds)
+    return Grouped(by, results, pairs.notes)
 
 
 def read_constraints(source: FilePath | Iterable[Any]) -> list[Any]:

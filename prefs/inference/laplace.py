@@ -115,7 +115,7 @@ def _sampled(precision: _Precision) -> tuple[Floats, Floats]:
     mode, size, random = precision.mode, len(precision.own), np.random.default_rng(0)
     ends = np.column_stack([mode.arcs.winner, mode.arcs.loser]).astype(np.int32).ravel()
     strengths = np.outer(np.sqrt(mode.curvature), [1, -1]).astype(precision.kind).ravel()
-    pushes = sparse.csc_array((strengths, ends, np.arange(0, len(ends) + 1, 2, np.int32)), (size, len(mode.arcs)))
+    pushes = sparse.csc_array((strengths, ends, np.arange(0, len(ends) + 1, 2, dtype=np.int32)), (size, len(mode.arcs)))
 
     def signs(rows: int) -> Floats:
         bits = np.unpackbits(np.frombuffer(random.bytes(rows * _SAMPLES_AT_ONCE // 8), np.uint8))

@@ -83,12 +83,14 @@ def read_features(source: Any) -> Features:
         within_limit(len(sheet.header) - 1, MAX_FEATURES, "features")
         first, items = _items(sheet)
         columns: dict[str, Floats] = {}
-        ignored = []
+        ignored, categories = [], []
         for column, title in enumerate(sheet.header):
             if column == first:
                 continue
             if not (found := _columns(sheet, column) if title else {}):
                 ignored.append(title or f"column {column + 1}")
+            elif title not in found:
+                categories.append(title)
             if columns.keys() & found.keys():
                 raise InputError(f"two columns are called {excerpt(title)}. Rename one.")
             columns |= found
@@ -96,6 +98,8 @@ def read_features(source: Any) -> Features:
             raise InputError("it has no column of numbers or categories. For a table of texts, use --texts.")
     values = np.array(list(columns.values()), float).T.copy()
     notes = [f"Left out, as neither numbers nor a few categories: {listing(ignored)}."] if ignored else []
+    if categories:
+        notes.append(f"Read as categories: {listing(categories)}.")
     if empty := int(np.isnan(values).sum()):
         notes.append(f"Filled {plural(empty, 'empty feature cell')} with the column's median.")
     return Features(items, tuple(columns), values, None, (*sheet.notes, *notes))
@@ -115,11 +119,11 @@ def _columns(sheet: Sheet, column: int) -> dict[str, Floats]:
     title, numbers = sheet.header[column], sheet.floats(column)
     if numbers.null_count() == sheet.columns[column].null_count():
         return {title: numbers.to_numpy()}
-    cells = sheet.text(column).str.to_lowercase()
+    cells = sheet.text(column).str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
     words = (numbers.is_null() & ~cells.is_in(_MISSING)).fill_null(False)
-    if 2 * (cells.filter(words).n_unique()) <= max(
-        numbers.drop_nulls().n_unique(), 2 * (numbers.count() > words.sum())
-    ):
+    # A stray word among numbers is a slip, and must not turn them all into categories.
+    spellings = cells.filter(words).n_unique()
+    if 2 * spellings <= numbers.drop_nulls().n_unique() or (spellings == 1 and numbers.count() > words.sum()):
         if words.any():
             row = words.arg_true()[0]
             raise InputError(f"{sheet.where(row, column)}: {excerpt(sheet.columns[column][row])} is no number.")

@@ -28,6 +28,7 @@ COLUMNS = {
     "item": ("item", "id"),
     "chosen": ("chosen", "clicked", "selected"),
 }
+_BY_HEADING = {heading(name): name for names in COLUMNS.values() for name in names}
 MAX_WEIGHT = 10**9
 _SHARES = {
     "left": 1.0,
@@ -122,12 +123,12 @@ class _Layout:
     def __init__(self, sheet: Sheet, columns: Mapping[str, str], by: str | None) -> None:
         self.sheet, self.named = sheet, {role: sheet.require(name) for role, name in columns.items()}
         self.group = None if by is None else identifiers(sheet, sheet.require(by))
-        self.headings = set(map(heading, sheet.header))
+        self.present = {_BY_HEADING.get(heading(title)) for title in sheet.header}
 
     def find(self, role: str) -> int | None:
         if role in self.named:
             return self.named[role]
-        column = self.sheet.find(*(name for name in COLUMNS[role] if heading(name) in self.headings))
+        column = self.sheet.find(*(name for name in COLUMNS[role] if name in self.present))
         return None if column in self.named.values() else column
 
     def require(self, role: str) -> int:
