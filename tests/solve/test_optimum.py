@@ -16,6 +16,7 @@ LARGE = [(optimum, "SMALL_VARIABLES", -1)]
 NO_DIVES = [*LARGE, (dives, "LEAST_STEPS", 0), (dives, "STEPS_PER_ENTRY", 0)]
 PATHS = {
     "default": [],
+    "many-ties": [(optimum, "MOST_BLOCKED", 1)],
     "ascent": LARGE,
     "opening": [*LARGE, (optimum, "OPENING_ELEMENTS", range(3, 99))],
     "sparse": [*LARGE, (blocks, "SPARSE_ELEMENTS", 0), (blocks, "SPARSE_SHARE", 99)],

@@ -18,6 +18,8 @@ from ja_solver.solve.rows import Floats, Indices, Longs, Point, Rows, Signs
 MAX_WRITTEN_CLAUSES = 30_000_000
 # More witnesses of one broken point seldom shorten a search.
 MOST_WITNESSES = 30
+# A large matrix is mirrored this many rows at a time, which the cache can hold.
+_BAND = 256
 # From values, a point of the family and the variables whose values may differ from it, to clauses that they break.
 Separator = Callable[[Floats, Point, Indices], Rows]
 
@@ -68,8 +70,11 @@ class Family(ABC):
         """A signed value for each pair, as a square matrix with both orders of every pair."""
         square = np.zeros((self.elements, self.elements), values.dtype)
         square[_upper_triangle(self.elements)] = values[: self.variables]
-        mirrored: NDArray[Any] = square + square.T if self.mirror > 0 else square - square.T
-        return mirrored
+        combine = np.add if self.mirror > 0 else np.subtract
+        for start in range(0, self.elements, _BAND):
+            band = slice(start, start + _BAND)
+            combine(square[start:, band], square[band, start:].T, out=square[start:, band])
+        return square
 
     def pairs(self, matrix: NDArray[Any]) -> NDArray[Any]:
         """The inverse of `matrix`."""

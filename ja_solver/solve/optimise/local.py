@@ -33,6 +33,7 @@ class LocalSearch:
         self._walls = np.zeros(0, np.int8)
         self._matrix = np.zeros((0, 0), np.int64)
         self._best: Longs | None = None
+        checkpoint()
 
     def propose(self, values: Floats, passes: int, heat: float = 0.0) -> Point | None:
         """A good point, found from the values and the best earlier one; None if the rows allow no point.
@@ -87,4 +88,6 @@ class LocalSearch:
             costs, self._walls, self._best = self._costs, walls, None
             if walls.any() and (closed := self._family.close(walls)) is not None:
                 costs = costs - closed.astype(np.int64) * WALL
+            checkpoint()
             self._matrix = self._family.matrix(costs)
+            checkpoint()

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
 from ja_solver.exact import Integers, narrow
 from ja_solver.solve.constraints import Constraints
-from ja_solver.solve.control import Reason, Stopped, current_listener, effort, overtime, progress
+from ja_solver.solve.control import Reason, Stopped, checkpoint, current_listener, effort, overtime, progress
 from ja_solver.solve.families import Rankings
 from ja_solver.solve.optimise.blocks import Block, Blocks, is_sparse
 from ja_solver.solve.optimise.incumbent import Incumbent
@@ -25,6 +26,8 @@ SMALL_VARIABLES = 200
 SMALL_FAMILY = 110
 SMALL_ENCODING = 4_000
 SMALL_EFFORT = 8_000
+# RC2 blocks each tie with a clause, which slows the next ones down.
+MOST_BLOCKED = 5_000
 # Below, the blocks are often small enough for RC2; above, one round is too long to go unchecked.
 OPENING_ELEMENTS = range(20, 1001)
 _WORK_FOR_ANY_POINT = 200_000
@@ -117,6 +120,7 @@ class Optimum(Solutions):
         elif not problem.constraints.family:
             incumbent.offer(problem.costs < 0)
         if not incumbent.closed:
+            checkpoint()
             from ja_solver.solve.optimise.search import Search
 
             block.incumbent = search = Search(incumbent.bounded, tell=self._tell)
@@ -178,8 +182,10 @@ class Optimum(Solutions):
         yield self.point
         if self._solved_by_cores:
             with CoreGuided(self._problem) as solver:
-                yield from solver.optima()
-            return
+                optima = solver.optima()
+                yield from islice(optima, MOST_BLOCKED)
+                if next(optima, None) is None:
+                    return
         from ja_solver.solve.optimise.local import LocalSearch
         from ja_solver.solve.optimise.ties import ties
 

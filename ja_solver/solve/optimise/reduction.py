@@ -27,6 +27,7 @@ def narrow(problem: Problem, fixed: Signs) -> Piece | None:
         if (closed := family.close(fixed)) is None:
             return None
         fixed[: family.variables] = closed
+        checkpoint()
         most = OPEN_CLAUSES + OPEN_CLAUSES_PER_POOLED_ROW * problem.start.pool.size
         if (clauses := family.open_clauses(closed, most)) is None:
             return Piece(problem.having(fixed=fixed))

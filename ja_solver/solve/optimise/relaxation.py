@@ -40,6 +40,7 @@ class Relaxation:
         self._pool, self._multipliers = start.pool, start.multipliers * self._step
         self._pull = ascent.pulls(self._pool, self._multipliers, self.values, self._costs, problem.fixed, self._step)
         self._centre_cost = float(self._costs @ self.values) + (problem.floor + problem.ceiling) / 2
+        checkpoint()
         self._separate = family.separator(self.values, self._state) if family else None
         self.estimate, self._best = -math.inf, (start.pool, start.multipliers)
 
@@ -57,6 +58,7 @@ class Relaxation:
                 fresh.append(row_kernels.violated(rows, self._pull))
             if self._separate and self._member is not None:
                 fresh.append(self._separate(self._pull, self._member, self._awake[: self._count]))
+            checkpoint()
             self._admit(joined := Rows.join(fresh))
             self._pool, self._multipliers = row_kernels.merge(self._pool, self._multipliers, joined)
             ascent.ascend(self._pool, self._multipliers, self._pull, ascent.SWEEPS)
