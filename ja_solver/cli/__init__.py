@@ -1,8 +1,10 @@
 """The `ja` command. Each subcommand is imported only when it is run or listed."""
 
+import gc
 import sys
 from importlib import import_module
 from inspect import cleandoc
+from io import TextIOWrapper
 from typing import Any
 
 import click
@@ -75,5 +77,11 @@ def cli() -> None:
 def main() -> None:
     """Run the command line as a program."""
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    cli(prog_name="ja")
+        if isinstance(stream, TextIOWrapper):
+            # On Windows a redirected stream has the local code page, which lacks many names and the lines of tables.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    try:
+        cli(prog_name="ja")
+    finally:
+        # Looking for cycles among numba's objects on the way out would take a third of a short run.
+        gc.freeze()

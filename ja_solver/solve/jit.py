@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.runtime import rtsys
 
 from ja_solver.solve.control import checkpoint, progress
 
@@ -27,6 +28,7 @@ def kernel(function: _Function, **options: object) -> _Function:
         compiled.enable_caching()
         # numba watches a kernel's own file only, but its code includes that of the kernels that it calls.
         compiled._cache._cache_file._source_stamp = _checksum(Path(function.__code__.co_filename).parent)
+        compiled._cache.load_overload = partial(_load, compiled._cache)
     compiled._compile_for_args = partial(_interruptibly, compiled._compile_for_args)
     return cast(_Function, compiled)
 
@@ -39,6 +41,13 @@ def float_kernel(function: _Function) -> _Function:
 @cache
 def _checksum(folder: Path) -> int:
     return zlib.crc32(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py"))))
+
+
+def _load(stored: Any, signature: Any, context: Any) -> Any:
+    """Load machine code. numba would first import its whole compiler, which takes longer than most searches."""
+    rtsys.initialize(context)
+    with stored._guard_against_spurious_io_errors():
+        return stored._load_overload(signature, context)
 
 
 def _interruptibly(compile_for: Callable[..., Any], *arguments: Any) -> Any:
