@@ -153,14 +153,10 @@ def _applicable(cells: list[Cell]) -> tuple[list[Cell], list[str]]:
 def _verify(agenda: Keys, rule: Packed, axiom: Packed, timed: bool = False, **options: Any) -> Keys:
     """`timed` is here for the fingerprint: over all numbers of voters, `verify` tries harder under a time limit."""
     result = verify(Agenda.from_keys(agenda), unpack_rule(rule), unpack_axiom(axiom), **options)
+    rule_name = f"{result.rule} with --tie-break {result.tie_break}" if result.tie_break else result.rule
     scenarios = [
         scenario.write(
-            profile,
-            " ".join(
-                filter(
-                    None, [vote.title and f"{vote.title}.", f"{result.rule} breaks {result.axiom}.", example.sentence]
-                )
-            ),
+            profile, f"{rule_name} breaks {result.axiom}. {example.sentence}" + f" ({vote.title})" * bool(vote.title)
         )
         for example in result.examples
         for vote, profile in zip(example.votes, example.profiles(), strict=True)
