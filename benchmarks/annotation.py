@@ -2,7 +2,8 @@
 
 Times are the fastest of several runs, from a pandas frame with string ids in shuffled order to every item's label.
 Simulated crowds have 4 categories, 5 labels an item, and annotators who are right 30% to 95% of the time.
-crowd-kit runs with its defaults, except that MACE restarts once: its ten restarts all begin from the same seed.
+crowd-kit runs with its defaults, except for MACE. That makes one run of 15 rounds in place of ten runs of 50, which
+would take too long here; the ten all begin from the same seed.
 """
 
 import pickle
@@ -40,7 +41,7 @@ def _peers() -> dict[str, Callable[[], Any]]:
         from crowdkit.aggregation import MACE, DawidSkene, MajorityVote
     except ImportError:
         raise Missing("it needs crowd-kit") from None
-    return {"plurality": MajorityVote, "dawid-skene": DawidSkene, "mace": partial(MACE, n_restarts=1)}
+    return {"plurality": MajorityVote, "dawid-skene": DawidSkene, "mace": partial(MACE, n_restarts=1, n_iter=15)}
 
 
 def _percent(winners: dict[str, list[str]], truth: dict[str, str]) -> float:
@@ -97,7 +98,7 @@ def accuracy() -> Iterator[Table | str]:
 
 
 def growth() -> Iterator[Table | str]:
-    rules = [rule for rule in annotation.RULES if rule not in ("rat", "com", "inv", "bwa", "ebcc")]
+    rules = [rule for rule in annotation.RULES if rule not in ("rat", "com", "inv", "greedy:0", "bwa", "ebcc")]
     columns, peaks = [], []
     with tempfile.TemporaryDirectory() as folder:
         labels, times = Path(folder, "labels.parquet"), Path(folder, "times")

@@ -6,6 +6,7 @@ from annotation.labels import Floats
 from annotation.rules.crowd import Crowd, softmax
 
 _TINY = 1e-12
+_FEW_ITEMS = 30
 
 
 def dawid_skene(crowd: Crowd) -> Floats:
@@ -135,11 +136,13 @@ def _scattered(signatures: np.ndarray, subtypes: int) -> Floats:
 
 
 def ensemble(crowd: Crowd) -> Floats:
-    """Three parts the median of Dawid-Skene, BWA and EBCC, and one part the votes' shares.
+    """The median of Dawid-Skene, BWA and EBCC, mixed with the votes' shares at up to three parts to one.
 
     Each model goes astray on some crowds and is then very sure of itself, which a mean would follow.
+    A handful of items says little of the annotators, so there the models do little more than break ties.
     """
     first, second = dawid_skene(crowd), bwa(crowd)
-    beliefs = 3 * np.clip(ebcc(crowd), np.minimum(first, second), np.maximum(first, second)) + crowd.shares()
+    median = np.clip(ebcc(crowd), np.minimum(first, second), np.maximum(first, second))
+    beliefs: Floats = 3 / (1 + (_FEW_ITEMS / crowd.items) ** 2) * median + crowd.shares()
     beliefs /= beliefs.sum(0)
     return beliefs

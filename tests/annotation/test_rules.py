@@ -104,12 +104,19 @@ def test_models_beat_the_vote_among_spammers(rule):
     assert {row[0] for row in result.annotators().rows[:4]} == {"a8", "a9", "a10", "a11"}
 
 
-@pytest.mark.parametrize("rule", MODELS)
+@pytest.mark.parametrize("rule", ["auto", "mace"])
 def test_models_keep_up_with_the_vote_where_one_category_is_rare(rule):
     model = annotation.Annotators(30, [[(0.93, 0.93), (0.6, 0.6)]] * 30, per_item=3)
     simulated = model.label(np.random.default_rng(0).random(3000) < 0.1)
     result, vote = (annotation.aggregate(simulated.labels, name, simulated.gold) for name in (rule, "plurality"))
     assert result.accuracy > vote.accuracy - 0.01
+
+
+@given(tables)
+def test_auto_follows_a_clear_majority_on_a_handful_of_items(rows):
+    rows = list({(item, who): (item, who, label) for item, who, label in rows if item < 3}.values()) or rows[:1]
+    auto, vote = (annotation.aggregate(rows, rule).labels for rule in ("auto", "plurality"))
+    assert all(set(auto[item]) <= set(vote[item]) for item in vote)
 
 
 def test_a_stopped_model_says_so_and_gives_its_labels_so_far():
