@@ -162,17 +162,25 @@ def budget() -> Table:
     return Table(header, rows, f"RTE on a budget of 3 answers an item: the mean of {SPLITS} splits")
 
 
-def promises() -> Table:
-    rows = []
+def promises() -> Iterator[Table | str]:
+    rows, most = [], 0
     for name, targets in TARGETS.items():
         for target in targets:
             row = [name, 100 * target]
             for keys in ({"certify": False}, {}, {"worker_aware": True}):
                 runs = replays(name, max_error=target, **keys)
-                row += [f"{sum(run.error > target for run in runs)} of {len(runs)}", averages(runs)[1]]
+                broken = sum(run.error > target for run in runs)
+                row += [f"{broken} of {len(runs)}", averages(runs)[1]]
+                most = max(most, broken * keys.get("certify", True))
             rows.append(row)
     header = [text for basis in ("model", "certified", "worker-aware") for text in (f"{basis}: broken", "answers")]
-    return Table(["data", "% error promised", *header], rows, f"Promises on real answers, in {SPLITS} splits")
+    yield Table(["data", "% error promised", *header], rows, f"Promises on real answers, in {SPLITS} splits")
+    yield (
+        f"`2 of 40` means that 40 of the {SPLITS} splits gave a strategy, and that 2 of those erred more than promised "
+        "on the other items. The other splits were told that the bound cannot be met or certified. `model` is "
+        f"`--no-certify`; `worker-aware` is certified too. No certified promise broke in more than {most / SPLITS:.0%} "
+        "of the splits."
+    )
 
 
 def measure() -> Iterator[Table | str]:
@@ -182,9 +190,4 @@ def measure() -> Iterator[Table | str]:
     yield savings()
     yield running()
     yield budget()
-    yield promises()
-    yield (
-        f"`2 of 40` means that 40 of the {SPLITS} splits gave a strategy, and that 2 of those erred more than promised "
-        "on the other items. The other splits were told that the bound cannot be met or certified. `model` is "
-        "`--no-certify`; `worker-aware` is certified too."
-    )
+    yield from promises()

@@ -38,7 +38,7 @@ class _Trials(NamedTuple):
     exhausted: Mask
 
 
-def certified(sample: Sample, limits: Limits, kind: str, confidence: float | None) -> Plan:
+def certified(sample: Sample, confidence: float | None, limits: Limits, kind: str) -> Plan:
     """The cheapest candidate whose error is certified, or for a budget the most careful one that keeps to it."""
     allowed = Limits(limits.max_questions, limits.max_rounds, None, limits.max_error, limits.max_cost, step=limits.step)
     if kind != "optimal" or limits != allowed:

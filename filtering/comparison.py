@@ -11,8 +11,9 @@ from filtering.graph import Graph, build, evidence_for
 from filtering.keys import Keys
 from filtering.model import Limits, Model
 from filtering.planning import Source, read_problem
-from filtering.results import Entry, comparison_table
+from filtering.results import Entry
 from filtering.solving import KINDS, check_kind, least_error, solve
+from filtering.wording import comparison_table
 from ja_solver.errors import InputError, unknown
 from ja_solver.formats.files import FilePath
 from ja_solver.report import Report, Reportable, Table
@@ -76,16 +77,14 @@ def compare(
         raise unknown("key to vary", vary, VARIABLES)
     if values is not None and not vary:
         raise InputError("values are those of a key to vary. Name it.")
+    grid = Keys({"values": values}, ["values"]).vector("values").tolist() if values is not None else []
+    grid = grid or (_usual_values(model, keys, vary) if vary else [])
+    problems = [read_problem(model, keys | {vary: value}) for value in grid] if vary else [read_problem(model, keys)]
+    chosen = list(dict.fromkeys(kinds or _usual_kinds(*problems[0])))
+    for kind in chosen:
+        check_kind(kind, *problems[0])
+    rows: list[list[Entry]] = []
     with running(time_limit):
-        grid = Keys({"values": values}, ["values"]).vector("values").tolist() if values is not None else []
-        grid = grid or (_usual_values(model, keys, vary) if vary else [])
-        problems = (
-            [read_problem(model, keys | {vary: value}) for value in grid] if vary else [read_problem(model, keys)]
-        )
-        chosen = list(dict.fromkeys(kinds or _usual_kinds(*problems[0])))
-        for kind in chosen:
-            check_kind(kind, *problems[0])
-        rows: list[list[Entry]] = []
         try:
             for built, limits in problems:
                 progress(f"Problem {len(rows) + 1} of {len(problems)}")

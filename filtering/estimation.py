@@ -10,7 +10,7 @@ import annotation
 from annotation import MISSING, Labels
 from filtering.answers import first_answers, reworded, says_yes
 from filtering.model import FAIL_PASS, Codes, Floats, Mask, Model, Probe, Question, Verdicts
-from filtering.results import percent
+from filtering.wording import percent
 from ja_solver.errors import InputError, excerpt, listing, located, plural, within_limit
 from ja_solver.formats.files import place
 

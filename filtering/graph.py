@@ -84,7 +84,7 @@ class Graph:
     @cached_property
     def risk(self) -> Floats:
         """The expected loss of each state's best verdict."""
-        return reduce(np.minimum, (self.belief @ loss for loss in self.model.loss.T))
+        return np.asarray(reduce(np.minimum, (self.belief @ loss for loss in self.model.loss.T)))
 
     def until_sure(self, max_item_error: float) -> Codes:
         """What the states allow if none may stop at a greater risk while it can still ask."""

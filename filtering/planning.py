@@ -4,8 +4,9 @@ import os
 from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from filtering.constructors import MODEL_KEYS, construct
 from filtering.graph import build, evidence_for
@@ -13,9 +14,13 @@ from filtering.keys import LIMIT_KEYS, Keys, read_limits
 from filtering.model import Limits, Model
 from filtering.results import Plan
 from filtering.solving import Solution, check_kind, least_error, questions_needed, solve
+from filtering.wording import spell_error
 from ja_solver.errors import InputError, located
 from ja_solver.formats.files import FilePath, read_toml
 from ja_solver.solve import Stopped, checkpoint, running
+
+if TYPE_CHECKING:
+    from filtering.estimation import Sample
 
 MODEL_VERSION = 1
 Source = FilePath | Mapping[str, Any] | None
@@ -43,25 +48,34 @@ def plan(
     With `labels`, read as `layout` says, the rates are estimated, for each worker if `worker_aware`. With `gold` too,
     the strategy is one whose error on real answers is certified with this `confidence` (0.9), unless `certify` is off.
     """
-    with running(time_limit):
-        if labels is None:
-            if gold is not None or worker_aware or confidence is not None:
-                raise InputError("gold, worker_aware and confidence are about labels. Give those too.")
-            return plan_model(*read_problem(model, keys), kind)
+    if labels is None:
+        if gold is not None or worker_aware or confidence is not None:
+            raise InputError("gold, worker_aware and confidence are about labels. Give those too.")
+        built, limits = read_problem(model, keys)
+        search = partial(plan_model, built)
+    else:
         from filtering.certification import certified
         from filtering.estimation import Sample
 
         given = read_keys(model, keys)
         given.refuse([key for key in MODEL_KEYS if key != "price"], "labels, from which the model is estimated")
         limits, price = read_limits(given), given.number("price", least=1e-9) if "price" in given else 1.0
-        sample = Sample.read(labels, gold, worker_aware, price, layout or {})
-        if gold is not None and certify:
-            return certified(sample, limits, kind, confidence)
-        if confidence is not None:
+        if confidence is not None and (gold is None or not certify):
             raise InputError("confidence is that of a certificate, which needs gold. Leave it out.")
-        result = plan_model(sample.model(), limits, kind)
-        caveat = "On real answers the error is usually above the model's. Only gold labels can certify it."
-        return replace(result, notes=(*result.notes, *sample.notes, caveat))
+        sample = Sample.read(labels, gold, worker_aware, price, layout or {})
+        is_certified = gold is not None and certify
+        search = partial(certified, sample, confidence) if is_certified else partial(_uncertified, sample)
+    with running(time_limit):
+        try:
+            return search(limits, kind)
+        except Stopped as stop:
+            return Plan(None, limits, kind, Solution("unfinished", stopped=stop.reason), None)
+
+
+def _uncertified(sample: "Sample", limits: Limits, kind: str) -> Plan:
+    result = plan_model(sample.model(), limits, kind)
+    caveat = "On real answers the error is usually above the model's. Only gold labels can certify it."
+    return replace(result, notes=(*result.notes, *sample.notes, caveat))
 
 
 def read_keys(model: Source, keys: Mapping[str, Any]) -> Keys:
@@ -100,7 +114,7 @@ def plan_model(model: Model, limits: Limits, kind: str = "optimal") -> Plan:
     if solution.status != "infeasible":
         return result
     if result.error is not None:
-        note = f"The {kind} strategy's error is {result.spell_error(result.error)}, as items run out of questions."
+        note = f"The {kind} strategy's error is {spell_error(result, result.error)}, as items run out of questions."
         return replace(result, solution=Solution("infeasible"), notes=(note,))
     try:
         needed, too_few = questions_needed(graph, limits)

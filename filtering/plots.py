@@ -7,6 +7,7 @@ import numpy as np
 from filtering.comparison import Comparison
 from filtering.results import Plan
 from filtering.views import Points, course_table
+from filtering.wording import headline
 from ja_solver.errors import InputError
 from ja_solver.formats.files import FilePath
 from ja_solver.formats.plots import new_figure, save_figure
@@ -30,7 +31,7 @@ def draw_strategy(plan: Plan, path: FilePath | None) -> Any:
             axes.bar(columns[0], columns[at], bottom=columns[1:at].sum(axis=0), label=str(table.header[at])[2:])
         axes.set(xlabel="answers", ylabel="% of the items")
     axes.xaxis.get_major_locator().set_params(integer=True)
-    axes.set_title(plan.headline(), fontsize="medium", wrap=True)
+    axes.set_title(headline(plan), fontsize="medium", wrap=True)
     legend = figure.legend(loc="outside lower center", ncols=5, frameon=False)
     for handle in legend.legend_handles:
         if hasattr(handle, "set_sizes"):

@@ -11,10 +11,10 @@ import polars as pl
 from annotation import MISSING, NoLabels, Survey, matched, read_survey
 from filtering.answers import queue_up, read_truth
 from filtering.model import Codes, Mask, meets
-from filtering.results import percent
 from filtering.scores import read_items
 from filtering.strategy import Strategy, load_strategy
 from filtering.walking import Queues, Walk, tickets, walk
+from filtering.wording import percent
 from ja_solver.errors import InputError, excerpt, located, plural
 from ja_solver.formats.files import place
 from ja_solver.report import Report, Reportable, Table
@@ -35,7 +35,7 @@ class Progress(Reportable):
     def undecided(self) -> Mask:
         """The items that ran out of questions above the bound on each item's error."""
         most, risk = self.strategy.max_item_error, self.strategy.states.risk[self.walk.state]
-        return ~(self.walk.waiting | np.asarray(meets(risk, np.inf if most is None else most)))
+        return np.asarray(~(self.walk.waiting | meets(risk, np.inf if most is None else most)))
 
     @cached_property
     def steps(self) -> pl.DataFrame:

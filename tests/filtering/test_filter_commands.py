@@ -44,8 +44,13 @@ def test_an_aim_on_the_command_line_replaces_that_of_the_file(ja, examples):
     assert planned["error"] > 0.04
 
 
-def test_a_time_limit_is_not_infeasibility(ja):
-    assert ja(*PLAN, "--time-limit", 0).exit_code == 3
+@pytest.mark.parametrize("how", ["optimal", "ladder", "certified"])
+def test_a_time_limit_is_not_infeasibility(ja, examples, how):
+    pilot = "--labels", examples / "filter-pilot.csv", "--gold", examples / "filter-pilot-gold.csv"
+    command = (*PLAN[:2], *PLAN[-4:], *pilot) if how == "certified" else (*PLAN, "--kind", how)
+    result = ja(*command, "--time-limit", 0, "--json")
+    assert (result.exit_code, json.loads(result.stdout)["status"]) == (3, "unfinished")
+    assert "Unfinished: stopped (time)" in ja(*command, "--time-limit", 0).stdout
 
 
 @pytest.mark.parametrize("model", [PLAN[2:], "filter-ratings.toml", "filter-photos.toml"])
