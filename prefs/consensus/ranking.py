@@ -109,6 +109,8 @@ def read_constraints(source: FilePath | Iterable[Any]) -> list[Any]:
         keys = read_toml(source)
         for key in keys.keys() - _CONSTRAINT_KEYS:
             raise unknown("key", key, _CONSTRAINT_KEYS)
+        if not keys:
+            raise InputError('it is empty. Write constraints = ["above(a, b)"].')
     return [formula for given in keys.values() for formula in (given if isinstance(given, list) else [given])]
 
 

@@ -144,8 +144,10 @@ def read_texts(source: Any, by: str | None = None) -> tuple[dict[str, str], list
         groups = None if by is None else identifiers(sheet, sheet.require(by)).to_list()
         column = sheet.find("text")
         if column is None:
-            column = len(sheet.header) - 1 - first if len(sheet.header) <= 2 else sheet.require("text")
-        return dict(zip(items, sheet.text(column).fill_null(""), strict=True)), groups
+            column = 1 - first if len(sheet.header) == 2 else sheet.require("text")
+        if not (texts := sheet.text(column)).count():
+            raise InputError(f"the {sheet.column_name(column)} has no texts.")
+        return dict(zip(items, texts.fill_null(""), strict=True)), groups
 
 
 def text_features(texts: dict[str, str], embedding: str) -> Features:

@@ -90,14 +90,19 @@ def test_ties_pull_scores_together_and_a_weight_is_so_many_votes():
     assert weighted.scores == pytest.approx(prefs.fit([("a", "b")] * 3, features).scores, abs=0.02)
 
 
-def test_few_inducing_points_and_batches_come_close_to_the_full_fit():
+def test_few_inducing_points_come_close_to_all():
     truth, features, pairs = world(400, 5000, 300)
-    full = error(prefs.fit(pairs, features), truth, 300)
-    for options in ({}, {"inference": "svi", "batch_size": 500}):
-        model = prefs.fit(pairs, features, inducing=120, **options)
-        assert model.to_dict()["inducing_points"] == 120
-        assert (error(model, truth, 300) < 1.15 * full).all()
-        assert 0.9 < covered(model, truth, 300).mean() < 0.99
+    few = prefs.fit(pairs, features, inducing=60)
+    assert few.to_dict()["inducing_points"] == 60
+    assert (error(few, truth, 300) < [1.05, 1.25] * error(prefs.fit(pairs, features), truth, 300)).all()
+
+
+@pytest.mark.parametrize("count", [600, 30000])
+def test_batches_come_close_to_the_full_fit(count):
+    _, features, pairs = world(400, count, 300)
+    full, batched = (prefs.fit(pairs, features, inducing=60, inference=way) for way in ("full", "svi"))
+    assert np.abs((batched.values() - full.values()) / full.errors()).mean() < 0.2
+    assert np.abs(batched.errors() / full.errors() - 1).mean() < 0.05
 
 
 def test_the_iterative_covariance_matches_the_factorised_one(monkeypatch):

@@ -58,6 +58,12 @@ def test_a_model_in_a_folder_is_used_and_remembered(vectors, tmp_path):
     assert model.predict(texts=others).ranking == ["kitten", "loan"]
 
 
+@pytest.mark.parametrize("table", [{"id": ["a", "b"]}, {"id": ["a", "b"], "text": ["", " "]}])
+def test_a_table_without_texts_is_refused(table):
+    with pytest.raises(InputError, match="text"):
+        prefs.fit([("a", "b")], texts=table, embedding="none")
+
+
 def test_a_folder_without_a_model_says_what_to_do(tmp_path):
     with pytest.raises(InputError, match=r"has no tokenizer\.json"):
         embed(["text"], str(tmp_path))
