@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 
 import click
 
+from ja_solver.errors import InputError
 from ja_solver.formats import load, save
 from ja_solver.formats.draft import CELLS, DIRECTIONS
 from ja_solver.formats.saving import check_output, to_json
@@ -93,9 +94,12 @@ def finish(result: Reportable, as_json: bool, output: Path | None = None) -> NoR
 def _print(text: str) -> None:
     try:
         click.echo(text)
-    except BrokenPipeError:
-        # The reader has seen enough. Python would complain again when it flushes on exit.
+    except OSError as error:
+        # Python would complain again when it flushes on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # A closed pipe only means that the reader has seen enough.
+        if not isinstance(error, BrokenPipeError):
+            raise InputError(f"cannot print the result: {error.strerror}.") from None
 
 
 @contextmanager

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from ja_solver.errors import InputError, within_limit
-from ja_solver.formats.delimited import MAX_TABLE_CELLS, split_cells
+from ja_solver.errors import InputError
+from ja_solver.formats.delimited import split_cells
 from ja_solver.formats.files import FilePath, read_bytes, read_text, suffix
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -31,19 +31,9 @@ def text_grids(path: FilePath, expected: set[str], protect: bool) -> Iterator[Gr
         cells, separator = split_cells(read_text(path, protect=protect), expected)
         yield Grid(cells, separator=separator)
         return
-    import fastexcel
+    from ja_solver.formats.workbooks import visible_sheets
 
-    try:
-        book = fastexcel.read_excel(read_bytes(path, protect=protect))
-        for name in book.sheet_names:
-            sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-            if sheet.visible == "visible":
-                within_limit(sheet.width * sheet.height, MAX_TABLE_CELLS, "cells")
-                yield Grid(sheet.to_polars().select(pl.all().str.normalize("NFC")), name)
-    except fastexcel.FastExcelError as error:
-        raise InputError(
-            f"cannot read the workbook ({str(error).splitlines()[0]}). Save it again, or as CSV."
-        ) from None
+    yield from (Grid(cells, name) for name, cells in visible_sheets(read_bytes(path, protect=protect)))
 
 
 def parquet(path: FilePath, protect: bool) -> pl.DataFrame:

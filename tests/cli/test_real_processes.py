@@ -109,6 +109,19 @@ def test_a_closed_pipe_is_quiet(examples):
         assert (process.stderr.read(), process.wait()) == ("", 0)
 
 
+def test_a_full_disk_is_an_error_and_no_answer(examples):
+    with Path("/dev/full").open("w") as full:
+        run = subprocess.run([*JA, "check", examples / "doctrinal.toml"], **PIPES | {"stdout": full}, timeout=PATIENCE)
+    assert (run.returncode, run.stderr.startswith("Error: cannot print the result")) == (2, True)
+
+
+def test_redirected_output_keeps_every_name(tmp_path):
+    (path := tmp_path / "cities.csv").write_text("voter,Łódź,東京\nAnn,1,2\n", "utf-8")
+    windows = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    run = subprocess.run([*JA, "aggregate", path], capture_output=True, env=windows, timeout=PATIENCE)
+    assert "Łódź > 東京" in run.stdout.decode()
+
+
 def test_a_small_job_imports_no_heavy_library(examples):
     command = [sys.executable, "-X", "importtime", *JA[1:], "aggregate", examples / "doctrinal.toml"]
     imported = {line.rpartition("|")[2].strip() for line in subprocess.run(command, **PIPES).stderr.splitlines()}

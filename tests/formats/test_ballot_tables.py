@@ -75,6 +75,16 @@ def test_every_layout_gives_the_same_rankings(read, layout, agenda):
         ("voter,a,b,c/A,0,80,1", {"cells": "scores"}, ["b > c > a"]),
         ("voter;a;b;c/A;1.200,5;950;2 000", {"cells": "scores"}, ["c > a > b"]),
         ("voter,a,b,c/A,9%,80%,0.5", {"cells": "scores"}, ["b > c > a"]),
+        ("2,3,1/1,2,3", {"cells": "names"}, ["2 > 3 > 1", "1 > 2 > 3"]),
+        (",0,1,2/0,2,0,1/1,1,2,0", {"cells": "names", "voters_in": "rows"}, ["2 > 0 > 1", "1 > 2 > 0"]),
+        ("a,b,c/b,c,a/c,a,b", {}, ["a > b > c", "b > c > a", "c > a > b"]),
+        ("fig,kiwi/fig,kiwi/fig,kiwi", {}, ["fig > kiwi"] * 3),
+        ("1,2,3/2,3,1", {"cells": "ranks"}, ["3 > 1 > 2"]),
+        ("item,1,2/x,1,2/y,2,1", {}, ["x > y", "y > x"]),
+        ("voter,2023,2024/A,2,1", {}, ["2024 > 2023"]),
+        ("voter,a,b,total/A,1,3,2/B,3,1,2/C,1,2,3", {}, ["a > total > b", "b > total > a", "a > b > total"]),
+        ("voter,project,score,cost/A,1,2,3/B,2,1,3", {}, ["project > score > cost", "score > project > cost"]),
+        ("id,rank1,rank2/1,item,group/2,group,item", {}, ["item > group", "group > item"]),
         ("voter,a,b/A,87,92", {"cells": "ranks"}, ["a > b"]),
         ("voter,Choice 1,Choice 2,Other/A,2,3,1", {}, ["Other > Choice 1 > Choice 2"]),
         ("voter,DE,ID,FR/A,1,3,2/B,2,1,3", {}, ["DE > FR > ID", "ID > DE > FR"]),
@@ -87,6 +97,14 @@ def test_every_layout_gives_the_same_rankings(read, layout, agenda):
 )
 def test_doubtful_layouts_once_they_are_settled(read, table, options, ballots):
     assert read(table, **options).written() == ballots
+
+
+@pytest.mark.parametrize(
+    ("table", "cells"), [("1,2,3/2,3,1", "names"), ("2,3,1/1,2,3", "ranks"), ("A,2,3,1/B,1,2,3/C,3,2,1", "ranks")]
+)
+def test_a_first_row_of_numbers_is_not_lost_as_a_header(read, table, cells):
+    with pytest.raises(InputError, match="may be a header or a ballot"):
+        read(table, cells=cells)
 
 
 @pytest.mark.parametrize(
@@ -194,6 +212,12 @@ def test_judgments_without_an_agenda_are_on_free_issues(read):
         ("fig kiwi lime/kiwi fig lime", None, "it has only one column"),
         ("city,road,inn/Oslo,Storgata,Elg/Bonn,Ringweg,Post", None, "hardly rankings"),
         ("ranking/a > b/b >= a", None, "row 3, column 'ranking': .* is no ranking"),
+        ("3,a > b/2,b > a", None, "column 1 may name voters or count them"),
+        ("n,ranking/3,a > b/2,b > a", None, "column 'n' may name voters or count them"),
+        ("3,a,b/2,b,a/7,b,a", None, "column 1 may name voters or count them"),
+        ("number,1st,2nd/30,a,b/12,b,a", None, "column 'number' may name voters or count them"),
+        ("voter,Voter Weight,1st,2nd/A,2,a,b/B,1,b,a", None, "Did you mean 'weight'"),
+        ("Ann,fig,1/Ann,kiwi,2/Bo,kiwi,1/Bo,fig,2", None, "hardly rankings"),
         ("voters,a,b/5,1,2/3,2,1", None, "may name voters or count them"),
         ("voter,a,,c/A,1,2,3", None, "column 3 has no name"),
         ("voter,a,a/A,1,2", None, "'a' is listed twice"),

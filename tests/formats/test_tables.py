@@ -1,6 +1,7 @@
 """The one reader of tables."""
 
 import gzip
+from contextlib import nullcontext
 from fractions import Fraction
 
 import numpy as np
@@ -110,6 +111,16 @@ def test_what_is_skipped_is_said(read):
 )
 def test_the_header_is_found(read, text, header):
     assert read(text).header == header
+
+
+@pytest.mark.parametrize("stray", ["note", None])
+def test_a_cell_far_out_in_a_workbook_is_refused_unless_it_is_only_formatted(tmp_path, stray):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["item", "fig"])
+        sheet.write("XFD9000", stray, book.add_format({"bold": True}))
+    with pytest.raises(InputError, match=r"spans 147,456,000 cells.* stray cell") if stray else nullcontext():
+        assert read_table(tmp_path / "book.xlsx").text(0).to_list() == ["fig"]
 
 
 def test_the_expected_sheet_of_a_workbook(tmp_path):

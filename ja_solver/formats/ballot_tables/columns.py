@@ -27,7 +27,7 @@ _VALUES = {"ranks": (*RANK, "ranking"), "scores": ("score", "rating", "points"),
 _REMARKS = re.compile(r"(remark|note|comment)s?|timestamp|email(address)?|(start|completion|lastmodified)time")
 # Forms head each column of a grid with the question, and then its own name in brackets.
 _IN_A_GRID = re.compile(r"(.*)\[(.+)\]", re.DOTALL)
-HEADINGS = (*VOTER, *WEIGHT, *ALTERNATIVE, *ELEMENT, *RANK, *WRITTEN, *_VALUES["groups"])
+HEADINGS = (*VOTER, *WEIGHT, *ALTERNATIVE, *ELEMENT, *RANK, *WRITTEN, *_VALUES["groups"], "1st", "rank 1", "choice 1")
 
 
 class Long(NamedTuple):
@@ -54,10 +54,6 @@ class Columns:
         """A column that the agenda names is one of the others, even if it is called `weight`."""
         sheet = _without_question(sheet, agenda)
         voter, weight = (sheet.find(*(name for name in role if not is_in(agenda, name))) for role in (VOTER, WEIGHT))
-        if voter is not None and weight is None and heading(sheet.header[voter]) == "voters":
-            numbers = sheet.floats(voter)
-            if len(sheet) and not numbers.has_nulls() and not (numbers.diff() == 1).all():
-                raise InputError("the column 'voters' may name voters or count them. Head it voter or count.")
         others, remarks = [], []
         for column, title in enumerate(sheet.header):
             if _REMARKS.fullmatch(heading(title)) and not is_in(agenda, title) and _is_prose(sheet, column, agenda):
@@ -66,7 +62,10 @@ class Columns:
                 others.append(column)
         if not others:
             raise InputError("there are no ballots in it.")
-        return cls(sheet, voter, weight, others, tuple(remarks))
+        columns = cls(sheet, voter, weight, others, tuple(remarks))
+        if voter is not None and heading(sheet.header[voter]) == "voters":
+            columns.refuse_counts_as_names(voter)
+        return columns
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -97,10 +96,20 @@ class Columns:
 
     def refuse_misspelt_weight(self, column: int) -> None:
         """Refuse a column of numbers that is headed nearly like the weights, since they must not get lost."""
-        near = get_close_matches(heading(self.sheet.header[column])[:20], WEIGHT, n=1, cutoff=0.8)
+        title = heading(self.sheet.header[column])
+        near = ["weight"] if "weight" in title else get_close_matches(title[:20], WEIGHT, n=1, cutoff=0.8)
         if near and self.weight is None and not self.sheet.floats(column).is_null().all():
             name = self.sheet.column_name(column)
             raise InputError(f"the {name} fits no ballot. Did you mean {near[0]!r}? To have it skipped, head it notes.")
+
+    def refuse_counts_as_names(self, column: int) -> None:
+        """Refuse numbers as the voters' names, unless they count up or are headed like an id."""
+        title = heading(self.sheet.header[column])
+        if self.weight is None and not (title and title in NAMELESS) and not title.endswith("id"):
+            numbers = self.sheet.floats(column)
+            if not numbers.has_nulls() and not (numbers.diff() == 1).all():
+                name = self.sheet.column_name(column)
+                raise InputError(f"the {name} may name voters or count them. Head it voter or count.")
 
     def with_voter(self, column: int) -> "Columns":
         """These columns, once one of the others has turned out to name the voters."""
@@ -127,6 +136,9 @@ class Columns:
         for cells, names in _VALUES.items():
             if (value := self.headed(*names)) is not None:
                 rest = [column for column in self.others if column not in (alternative, value)]
+                if self.voter is not None and rest and self.sheet.columns[self.voter].n_unique() == len(self.sheet):
+                    # With one row for each voter, `project` and `score` are two of the alternatives.
+                    return None
                 if self.voter is not None:
                     return Long(self.skipping(rest), alternative, value, cells)
                 named = rest if len(rest) == 1 else [at for at in rest if heading(self.sheet.header[at]) == "name"]

@@ -31,6 +31,7 @@ def set_aside(columns: Columns, agenda: Agenda | None, layout: Layout) -> Column
     columns.refuse_misspelt_weight(side)
     columns = columns.skipping([column for column in extras if column != side])
     if all(_is_place(titles[column]) for column in columns.others if column != side) and titles[side] not in _SIDES:
+        columns.refuse_counts_as_names(side)
         return columns.with_voter(side)
     return replace(columns, others=[side, *(column for column in columns.others if column != side)])
 

@@ -122,9 +122,11 @@ def are_written(columns: Columns, agenda: PairAgenda | None) -> bool:
 
 def read_written(columns: Columns, agenda: PairAgenda | None) -> Draft:
     """The ballots of such a table."""
-    columns = columns.with_voter(columns.others[0]) if columns.others[1:] else columns
-    if re.search("[>≻|]", columns.titles[0]):
+    if re.search("[>≻|]", columns.titles[-1]):
         columns = replace(columns, sheet=columns.sheet.headless())
+    if columns.others[1:]:
+        columns.refuse_counts_as_names(columns.others[0])
+        columns = columns.with_voter(columns.others[0])
     is_partition = isinstance(agenda, PartitionAgenda) or heading(columns.titles[0]) == "partition"
     block, kind = Block.of(columns.sheet, columns.others), _kind("groups" if is_partition else "names", agenda)
     kinds = block.codes[:, 0]

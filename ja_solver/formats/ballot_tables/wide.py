@@ -5,7 +5,7 @@ The user's options decide first, then headings, then the agenda's names, then th
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -47,14 +47,15 @@ def orient(columns: Columns, agenda: PairAgenda | None, layout: Layout) -> Wide:
     sheet = columns.sheet
     side, hint = _headed_side(columns)
     block = Block.of(sheet, [column for column in columns.others if column != side])
-    cells = layout.cells or ("groups" if isinstance(agenda, PartitionAgenda) else hint.cells)
-    cells = cells or _cells(block.without(0) if side is None and block.columns[1:] else block, agenda)
+    cells = layout.cells or _cells(block.without(0) if side is None and block.columns[1:] else block, agenda, hint)
     if cells == "names" and side is None and columns.weight is None and _has_no_header(block):
-        sheet = sheet.headless()
+        columns = replace(columns, sheet=(sheet := sheet.headless()))
         block = Block.of(sheet, block.columns)
     if side is None and _first_is_side(block, cells, agenda):
         side, block = block.columns[0], block.without(0)
     block, notes = _without_totals(block) if cells in ("ranks", "scores") else (block, [])
+    if cells == "ranks" and hint.voters_in is None and _has_numbers_on_top(block) and not _count_up(block.titles):
+        raise InputError("its first row may be a header or a ballot. Head the columns with the alternatives' names.")
     if cells == "names" and agenda is None and not layout.cells:
         _refuse_unrelated(block)
     sides = None if side is None else sheet.text(side).to_list()
@@ -66,6 +67,8 @@ def orient(columns: Columns, agenda: PairAgenda | None, layout: Layout) -> Wide:
         refuse_scores(block if voters_in == "rows" else block.turned(), agenda)
     if voters_in == "columns":
         return _turned(columns, block, side, cells, tuple(notes))
+    if side is not None and hint.voters_in is None and (sheet.header[side] or not any(sheet.header)):
+        columns.refuse_counts_as_names(side)
     if columns.weight is not None:
         notes.append(f"The {sheet.column_name(columns.weight)} has the voters' weights.")
     return Wide(block, cells, block.titles, sides, columns.weights(), tuple(notes))
@@ -86,17 +89,23 @@ def _headed_side(columns: Columns) -> tuple[int | None, Layout]:
     return None, Layout()
 
 
-def _cells(block: Block, agenda: PairAgenda | None) -> str:
-    """Whether the cells are ranks or names."""
+def _cells(block: Block, agenda: PairAgenda | None, hint: Layout) -> str:
+    """Whether the cells are groups, ranks or names."""
+    if told := "groups" if isinstance(agenda, PartitionAgenda) else hint.cells:
+        return told
     if block.share_of_numbers() <= 0.5:
         return "names"
     places = [PLACE.fullmatch(heading(title)) for title in block.titles]
-    if not all(places):
+    # Where the alternatives have a column of their own, numbers in the header name voters.
+    if not all(places) or hint.voters_in == "columns":
         return "ranks"
     if all(place and (place["ending"] or place["number"].isalpha()) for place in places):
         return "names"
     if agenda is not None and (named := _known(block.titles, agenda)) != _known(block.texts, agenda):
         return "ranks" if named else "names"
+    # Places start at the top, even if the first column has been held back; years and codes do not.
+    if min(place_of(title) or 0 for title in block.titles) > 2 and set(block.titles).isdisjoint(block.texts):
+        return "ranks"
     raise InputError(
         "its columns are numbered and its cells are numbers, so either could be the alternatives. "
         "Say what the cells are: --cells ranks or --cells names."
@@ -109,30 +118,42 @@ def _known(names: Sequence[str | None], agenda: PairAgenda) -> bool:
     return 2 * sum(found) > len(found)
 
 
+def _has_numbers_on_top(block: Block) -> bool:
+    """Whether the header has only numbers that the cells have too."""
+    return all(map(str.isdecimal, block.titles)) and set(block.titles) <= set(block.texts)
+
+
+def _count_up(titles: Sequence[str]) -> bool:
+    return all(map(str.isdecimal, titles)) and bool((np.diff(list(map(float, titles))) == 1).all())
+
+
 def _has_no_header(block: Block) -> bool:
     """Whether what was taken for the header is a ballot, or the first place of each."""
     names = set(map(loose, filter(None, block.texts)))
     titles = block.titles[1:] or block.titles
-    if all(map(place_of, titles)) or names.isdisjoint(map(loose, titles)):
+    if _all_match(PLACE, titles, digits=False) or names.isdisjoint(map(loose, titles)):
         return False
+    if heading(block.titles[0]) in NAMELESS and _count_up(titles):
+        return False
+    if _has_numbers_on_top(block) and _count_up(block.titles):
+        raise InputError("its first row may be a header or a ballot. Head the columns 1st, 2nd, 3rd and so on.")
     if not names.isdisjoint(map(loose, block.sheet.title)):
         raise InputError("it has no header, and its first rows are short. Head the columns 1st, 2nd, 3rd and so on.")
     return True
 
 
 def _refuse_unrelated(block: Block) -> None:
-    """Any table of words could pass for rankings, but voters who rank the same things have names in common."""
-    named = block.codes[~block.gaps]
-    if all(map(place_of, block.titles)) or min(block.codes.shape) < 2 <= len(block.columns):
+    """Any table of words could pass for rankings, but voters who disagree put some name in different places."""
+    if all(map(place_of, block.titles)):
         return
-    if (
-        len(block.columns) == 1
-        and any(" " in text for text in filter(None, block.texts))
-        and not block.sheet.header[1:]
-    ):
+    if len(block.sheet.header) == 1 and any(" " in text for text in filter(None, block.texts)):
         raise InputError("it has only one column. Separate cells by commas, semicolons or tabs, or write a > b = c.")
-    if len(block.columns) > 1 and np.bincount(named, minlength=1).max() == 1:
-        raise InputError("no name occurs twice, so these are hardly rankings. If they are, give --cells names.")
+    sample = np.where(block.gaps, -1, block.codes)[:SAMPLE_ROWS, :SAMPLE_ROWS]
+    by_column = [set(codes) - {-1} for codes in sample.T.tolist()]
+    if 1 < len(by_column) < sum(map(len, by_column)) == len(set().union(*by_column)):
+        raise InputError(
+            "no name occurs in two columns, so these are hardly rankings. If they are, give --cells names."
+        )
 
 
 def _first_is_side(block: Block, cells: str, agenda: PairAgenda | None) -> bool:
@@ -141,6 +162,8 @@ def _first_is_side(block: Block, cells: str, agenda: PairAgenda | None) -> bool:
         return False
     title, first = block.titles[0], block.column(0)
     if cells == "names":
+        if heading(title) in NAMELESS and _count_up([cell or "" for cell in first]) and all(block.titles[1:]):
+            return True
         shared = np.isin(block.codes[:, 0], block.codes[:, 1:]) & ~block.gaps[:, 0]
         apart = not shared.any() and (agenda is None or not _known(first, agenda))
         return apart and not place_of(title) and (len(set(first)) == len(first) or heading(title) in NAMELESS[1:])
@@ -166,7 +189,9 @@ def _without_totals(block: Block) -> tuple[Block, list[str]]:
     totals = [at for at, title in enumerate(block.titles) if is_summary(title)]
     for at in reversed(totals):
         values = block.values()
-        if sums_up(values[:, at], np.delete(values, [other for other in totals if other <= at], 1).T):
+        if rankedness(values) < 1 and sums_up(
+            values[:, at], np.delete(values, [other for other in totals if other <= at], 1).T
+        ):
             notes.append(f"The column {excerpt(block.titles[at])} sums up the others, and is skipped.")
             block = block.without(at)
     return block, notes
@@ -181,7 +206,7 @@ def _direction(block: Block, sides: Sequence[str | None] | None, cells: str, age
     if cells == "names":
         clues += [(_all_match(PLACE, above, digits=False), _all_match(PLACE, beside, digits=False))]
         clues += [(_never_repeats(block), _never_repeats(block.turned()))]
-        clues += [(_all_match(PLACE, above), _all_match(PLACE, beside))]
+        clues += [(_all_match(PLACE, above), _all_match(PLACE, beside)), (sides is None and not any(above), False)]
     elif agenda is not None:
         clues.insert(0, (_known(above, agenda), _known(beside, agenda)))
     elif cells == "ranks":
