@@ -1,15 +1,20 @@
 """Points that make a subset-maximal set of literals true, level after level."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
 from ja_solver.logic import TRUE
 from ja_solver.solve.constraints import Constraints
 from ja_solver.solve.control import progress
+from ja_solver.solve.families import Rankings
 from ja_solver.solve.rows import Indices, Point, to_literals, to_signs
 from ja_solver.solve.sat import Oracle
-from ja_solver.solve.solutions import Solutions
+from ja_solver.solve.solutions import Solutions, distinct
+
+LARGE_RANKING = 10
+_ORDERS_TRIED = 16
 
 
 class Maximal(Solutions):
@@ -23,12 +28,31 @@ class Maximal(Solutions):
     def __init__(self, constraints: Constraints, levels: Sequence[Indices], shown: int) -> None:
         self.constraints, self.shown = constraints, shown
         self._levels = [level for level in levels if len(level)]
-        with Oracle(constraints) as oracle:
-            self._prefer(oracle)
-            start = oracle.solve()
-            self.point = None if start is None else self._raise(oracle, start, [])
+        self.point = next(self._adopting(), None)
+        if self.point is None:
+            with Oracle(constraints) as oracle:
+                self._prefer(oracle)
+                start = oracle.solve()
+                self.point = None if start is None else self._raise(oracle, start, [])
 
     def __iter__(self) -> Iterator[Point]:
+        first = [] if self.point is None else [self.point]
+        return distinct(chain(first, self._adopting(skip=1), self._by_exclusion()), self.shown)
+
+    def _adopting(self, skip: int = 0) -> Iterator[Point]:
+        """Some members, with no SAT, where nothing but transitivity binds a ranking. They may repeat."""
+        family = self.constraints.family
+        if (
+            not isinstance(family, Rankings)
+            or self.constraints.rows.size
+            or self.constraints.variables > family.variables
+        ):
+            return
+        for seed in range(skip, _ORDERS_TRIED if family.elements >= LARGE_RANKING else 0):
+            orders = map(np.random.default_rng(seed).permutation, self._levels)
+            yield family.adopt(np.concatenate([np.zeros(0, np.int64), *orders]))
+
+    def _by_exclusion(self) -> Iterator[Point]:
         with Oracle(self.constraints) as oracle:
             point = self.point
             while point is not None:

@@ -6,7 +6,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from ja_solver import RULES, Agenda, Profile, accepts, aggregate
-from ja_solver.solve import Constraints, Rows, distances
+from ja_solver.solve import Constraints, Rows, distances, maximal
 from tests.rules import brute_force
 
 PARAMETERS = {"quota": ["2", "2/3", "1/2:all"], "supermajority": ["1", "2/3"]}
@@ -115,3 +115,13 @@ def test_long_repairs_match_the_optimiser(seed):
     by_repair, by_optimum = (distances.Reversals(constraints, given, many).distances(signs) for many in (1000, 1))
     assert by_repair.tolist() == by_optimum.tolist()
     assert by_repair.max() > 3
+
+
+@pytest.mark.parametrize("rule", ["msa", "ranked-agenda"])
+@pytest.mark.parametrize("seed", range(10))
+def test_adopting_pairs_without_sat(rule, seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    profile = Profile.from_rankings([rng.permutation(6) for _ in range(3 + seed % 2)])
+    by_sat = aggregate(profile, rule, limit=None).judgments
+    monkeypatch.setattr(maximal, "LARGE_RANKING", 0)
+    assert aggregate(profile, rule, limit=None).judgments == by_sat

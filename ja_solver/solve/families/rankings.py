@@ -3,9 +3,12 @@
 import numpy as np
 
 from ja_solver.exact import Integers
+from ja_solver.solve.control import checkpoint
 from ja_solver.solve.families.bitgraph import bitsets, component_numbers, shortest_path, strong_components, to_matrix
 from ja_solver.solve.families.family import MOST_WITNESSES, Family
 from ja_solver.solve.rows import Floats, Indices, Longs, Point, Signs, to_signs
+
+_BATCH = 2000
 
 
 class Rankings(Family):
@@ -48,6 +51,19 @@ class Rankings(Family):
         places = np.argsort(order)
         above = to_matrix(below, self.elements)[places][:, places].view(np.int8)
         return self.pairs(above - above.T)
+
+    def adopt(self, literals: Indices) -> Point:
+        """A ranking that has each of the literals that fits with the earlier ones that it has."""
+        at_least = np.eye(self.elements, dtype=bool)
+        for start in range(0, len(literals), _BATCH):
+            batch = literals[start : start + _BATCH]
+            first, second = self.pair(np.abs(batch) - 1)
+            pairs = np.where(batch > 0, [first, second], [second, first]).T
+            for upper, lower in pairs[~(at_least[first, second] | at_least[second, first])].tolist():
+                if not (at_least[upper, lower] or at_least[lower, upper]):
+                    at_least[at_least[:, upper] > at_least[:, lower]] |= at_least[lower]
+                    checkpoint(5 + self.elements // 100)
+        return self.point(at_least.sum(0).argsort(kind="stable").argsort())
 
     def blocks(self, wishes: Signs, tied: Indices) -> Longs:
         arcs = self.matrix(wishes)

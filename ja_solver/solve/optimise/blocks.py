@@ -14,7 +14,7 @@ from ja_solver.solve.rows import Indices, Longs, Point
 # Smaller blocks are solved together up to this size, since setting a search up takes longer than running it.
 _JOINT_ELEMENTS = 60
 _MOST_WRITTEN = 300_000
-SPARSE_ELEMENTS = 12
+SPARSE_ELEMENTS = 20
 SPARSE_SHARE = 0.3
 
 

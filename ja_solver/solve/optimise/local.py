@@ -41,18 +41,13 @@ class LocalSearch:
         The search cools from `heat` times a typical cost. The point may still break a row or a fixed value.
         """
         problem, family = self._problem, self._family
-        point = np.where(problem.fixed == 0, problem.costs < 0, problem.fixed > 0)
+        point, labels = np.where(problem.fixed == 0, problem.costs < 0, problem.fixed > 0), family.round(values)
         if len(self._bound_columns):
-            known = np.zeros_like(problem.fixed)
-            known[self._bound_columns] = to_signs(values[self._bound_columns] > 0)
-            point[self._bound_columns] = values[self._bound_columns] > 0
-            with effort(_SATISFYING_EFFORT), Oracle(problem.constraints) as oracle:
-                oracle.prefer(to_literals(known))
-                if (solved := oracle.solve(to_literals(problem.fixed))) is None:
-                    return None
-                point[self._bound_columns] = solved[self._bound_columns]
+            if (meeting := self._meet_rows(values, labels)) is None:
+                return None
+            point[self._bound_columns] = meeting[self._bound_columns]
         self._raise_walls(point)
-        labels = self._search(family.round(values), passes, heat)
+        labels = self._search(labels, passes, heat)
         self._best = labels if self._best is None else family.splice(self._matrix, self._best, labels)
         point[: family.variables] = family.point(self._best)
         return point
@@ -72,6 +67,17 @@ class LocalSearch:
                 if self._problem.constraints.rows.hold(point):
                     fruitless = 0
                     yield point
+
+    def _meet_rows(self, values: Floats, labels: Longs) -> Point | None:
+        """A point near the values that obeys the rows if SAT finds one in time; None if there is none."""
+        problem, columns, point = self._problem, self._bound_columns, values > 0
+        rounded = np.concatenate([self._family.point(labels), point[self._family.variables :]])
+        if problem.constraints.rows.hold(rounded) and (problem.fixed[columns] * to_signs(rounded[columns]) >= 0).all():
+            return rounded
+        with effort(_SATISFYING_EFFORT), Oracle(problem.constraints) as oracle:
+            oracle.prefer(((columns + 1) * to_signs(point[columns])).tolist())
+            return oracle.solve(to_literals(problem.fixed))
+        return point
 
     def _search(self, labels: Longs, passes: int, heat: float) -> Longs:
         family = self._family

@@ -23,7 +23,7 @@ from ja_solver.solve.solutions import Solutions, distinct
 
 # RC2 solves problems up to these sizes sooner than the compiled kernels load.
 SMALL_VARIABLES = 200
-SMALL_FAMILY = 110
+SMALL_FAMILY_CLAUSES = 500
 SMALL_ENCODING = 4_000
 SMALL_EFFORT = 8_000
 # RC2 blocks each tie with a clause, which slows the next ones down.
@@ -37,7 +37,7 @@ def _is_small(problem: Problem) -> bool:
     rows, family = problem.constraints.rows, problem.constraints.family
     return (
         problem.variables <= SMALL_VARIABLES
-        and (not family or family.clauses <= SMALL_FAMILY)
+        and (not family or family.clauses <= SMALL_FAMILY_CLAUSES)
         and (not rows.size or _encoded_size(rows) <= SMALL_ENCODING)
     )
 
