@@ -12,6 +12,7 @@ from ja_solver.formats.files import FilePath, check_writable, suffix, write_byte
 from ja_solver.model import Profile
 from ja_solver.report import Report, Reportable, Table
 from ja_solver.rules import ScoringRule, get_rule
+from ja_solver.rules.aggregation import require_profile
 
 if TYPE_CHECKING:
     import polars as pl
@@ -92,8 +93,7 @@ def convert(profile: Profile, path: FilePath, rule: str = "kemeny", title: str =
     """Save a profile as a scenario, its outcome's constraints as CNF, or a scoring rule's problem as WCNF."""
     from ja_solver.formats import dimacs, scenario
 
-    if not isinstance(profile, Profile):
-        raise InputError(f"{excerpt(profile)} is not a Profile. Make one, or read one with load().")
+    require_profile(profile)
     check_output(path, PROFILE_SUFFIXES)
     if suffix(path) == ".toml":
         write_text(path, scenario.write(profile, title))

@@ -120,6 +120,10 @@ def test_weights_go_with_their_voters(read, table):
     assert (profile.voters, profile.weights, profile.written()) == (["A", "B"], [1.5, 20], ["a > b", "b > a"])
 
 
+def test_the_order_of_the_places_columns_does_not_order_the_alternatives(read):
+    assert read("3rd,2nd,1st/lime,kiwi,fig").agenda.elements == ("fig", "kiwi", "lime")
+
+
 def test_a_name_that_looks_misspelt_is_pointed_out(read):
     notes = read("1st,2nd/apple,item 1/apple,item 1/aple,item 2").notes
     assert [note for note in notes if "misspelt" in note] == [

@@ -57,9 +57,10 @@ def _mentions_by_place(table: Wide, agenda: PairAgenda | None) -> _Mentions:
     block = table.block
     places: list[Any] = list(map(place_of, table.titles))
     places = list(range(len(places))) if None in places else places
-    # Met voter by voter, the names come in the same order whichever way the table is laid out.
-    names, cells, codes = _untied(block.texts, block.codes.ravel(), agenda)
-    voters, columns = np.divmod(cells, len(places))
+    # Met voter by voter and best first, the names come in the same order whichever way the table is laid out.
+    best_first = np.argsort(places, kind="stable")
+    names, cells, codes = _untied(block.texts, block.codes[:, best_first].ravel(), agenda)
+    voters, columns = cells // len(places), best_first[cells % len(places)]
     return _Mentions(names, voters, codes, np.array(places)[columns], lambda at: block.where(voters[at], columns[at]))
 
 
