@@ -1,17 +1,19 @@
 """Axioms: verifying them for a rule, finding a rule that meets them, and what an agenda allows."""
 
-from ja_solver.axioms.answers import Synthesis
+from ja_solver.axioms.agendas.domain import is_uniform, random_ballots
+from ja_solver.axioms.agendas.inspection import Inspection, inspect
+from ja_solver.axioms.agendas.properties import entailment_graph
+from ja_solver.axioms.arguments import agenda_of, read_voters
 from ja_solver.axioms.catalogue import standard_name
-from ja_solver.axioms.counterexamples import numbers_of_voters
 from ja_solver.axioms.elections import Election
-from ja_solver.axioms.engine import Instance, RuleSearch
-from ja_solver.axioms.inspection import Inspection, inspect
 from ja_solver.axioms.judging import Question
-from ja_solver.axioms.properties import entailment_graph
 from ja_solver.axioms.registry import AXIOMS, Axiom, axiom, get_axiom
-from ja_solver.axioms.synthesis import synthesize
-from ja_solver.axioms.verdicts import Verification
-from ja_solver.axioms.verification import agenda_of, is_uniform, random_ballots, read_voters, verify, violates
+from ja_solver.axioms.synthesis.answers import Synthesis
+from ja_solver.axioms.synthesis.engine import Instance, RuleSearch
+from ja_solver.axioms.synthesis.synthesizer import synthesize
+from ja_solver.axioms.verifying.counterexamples import numbers_of_voters
+from ja_solver.axioms.verifying.verdicts import Verification
+from ja_solver.axioms.verifying.verification import verify, violates
 
 __all__ = [
     "AXIOMS",

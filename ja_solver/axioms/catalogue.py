@@ -12,37 +12,19 @@ _ALIGNED, _CHANGE = ("A", "A'"), ("A x B", "A x' B")
 _TWO, _BEFORE_AND_AFTER, _LIE = ("First profile", "Second profile"), ("Before", "After"), ("Truthful", "Manipulated")
 
 
-@axiom(
-    "completeness",
-    says="An outcome holds neither {judgment} nor its complement.",
-    witnesses=1,
-    span="issue",
-    blind=True,
-)
+@axiom("completeness", says="An outcome holds neither {judgment} nor its complement.", witnesses=1, span="issue")
 def _incomplete(e: Election) -> Array:
     """Every winner decides every issue."""
     return e.some(~e.outcomes & ~e.opposite(e.outcomes))
 
 
-@axiom(
-    "complement-freeness",
-    says="An outcome holds both {judgment} and its complement.",
-    witnesses=1,
-    span="issue",
-    blind=True,
-)
+@axiom("complement-freeness", says="An outcome holds both {judgment} and its complement.", witnesses=1, span="issue")
 def _both_ways(e: Election) -> Array:
     """No winner decides an issue both ways."""
     return e.some(e.outcomes & e.opposite(e.outcomes))
 
 
-@axiom(
-    "consistency",
-    says="Every ballot is rational, but in the outcome {conflict}.",
-    witnesses=1,
-    span="conflict",
-    blind=True,
-)
+@axiom("consistency", says="Every ballot is rational, but in the outcome {conflict}.", witnesses=1, span="conflict")
 def _inconsistent(e: Election) -> Array:
     """The judgments of every winner can hold together."""
     return e.some(e.conflicts(e.outcomes))

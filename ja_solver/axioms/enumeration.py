@@ -62,7 +62,7 @@ def stages(case: Case, ballots: Point, *, simple_first: bool = False) -> Iterato
             few = [filling for filling in few if 4 * filling.size < kinds**voters]
             options.append([*few, _Fillings(kinds**voters, voters, partial(_lists, kinds, voters))])
         else:
-            few = [_halves(kinds, voters)] if simple_first and voters > 8 and kinds <= 4 else []
+            few = [_halves(kinds, voters)] if simple_first and voters > 8 and kinds <= 8 else []
             options.append([*few, *(_multisets_of(kinds, voters, k) for k in range(1, min(kinds, voters, 64) + 1))])
 
     def scenes(fillings: tuple[_Fillings, ...], numbers: Longs) -> Scene:

@@ -9,18 +9,20 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from ja_solver.axioms.domain import domains
+from ja_solver.axioms.agendas.conflicts import projected
+from ja_solver.axioms.agendas.domain import domains
 from ja_solver.axioms.elections import Votes, exists, join
 from ja_solver.axioms.shapes import Array, as_literals, with_complements
 from ja_solver.model import Agenda, Tally, as_text
 from ja_solver.rules import BUILT_IN, Rule, ScoringRule, ThresholdRule
-from ja_solver.solve import Oracle, Point
+from ja_solver.solve import Oracle, Point, effort
 from ja_solver.solve.screening import consequences
 
 # Preparing every ballot or outcome of the agenda in advance pays only where they are this few.
 _FEW_TO_PREPARE = 128
 # The prices of leximax double with each literal, and their sums must stay exact as floats.
 _MOST_ISSUES_FOR_LEVELS = 21
+_EFFORT_FOR_PREMISES = 500_000
 
 
 def _any_outcome(votes: Votes, outcomes: Array) -> Array:
@@ -166,9 +168,12 @@ def _greatest_distance(votes: Votes, outcomes: Array) -> Array:
 
 def _premises_settle_all(agenda: Agenda) -> bool:
     """Whether each way to judge the premises leaves exactly one feasible outcome."""
-    if (outcomes := domains(agenda)[1].listed) is None or not agenda.premises:
-        return False
-    return bool(len(outcomes) == 2 ** len(agenda.premises) == len(np.unique(outcomes[:, agenda.premises], axis=0)))
+    outcomes, premises = domains(agenda)[1], {premise + 1 for premise in agenda.premises}
+    if premises and outcomes.clauses is not None:
+        with effort(_EFFORT_FOR_PREMISES):
+            conclusions = sorted(set(range(1, len(agenda) + 1)) - premises)
+            return outcomes.basis(conclusions) == premises and not projected(outcomes.clauses, premises)
+    return False
 
 
 def _following_premises(agenda: Agenda) -> Choosing:

@@ -5,7 +5,8 @@ from itertools import chain, product
 
 import numpy as np
 
-from ja_solver.axioms.judging import MAX_VOTERS, Question
+from ja_solver.axioms.arguments import MAX_VOTERS
+from ja_solver.axioms.judging import Question
 from ja_solver.axioms.shapes import Array, Case, Scene, Shape, as_literals
 from ja_solver.errors import InputError, within_limit
 from ja_solver.model import Profile

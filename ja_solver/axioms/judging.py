@@ -1,11 +1,15 @@
 """Whether an axiom fails in concrete scenes: by the real rule, or by its form over arrays where that is faster."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from contextlib import AbstractContextManager
+from functools import cache, cached_property
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
-from ja_solver.axioms.domain import domains
+from ja_solver.axioms.agendas.domain import domains
+from ja_solver.axioms.arguments import MAX_ISSUES
+from ja_solver.axioms.catalogue import standard_name
 from ja_solver.axioms.elections import Election, Votes
 from ja_solver.axioms.forms import Choosing, Form, Optimising, built_in_name, form_of, reads_tally
 from ja_solver.axioms.registry import Axiom
@@ -14,14 +18,16 @@ from ja_solver.errors import InputError, within_limit
 from ja_solver.model import Agenda, Judgments, Profile
 from ja_solver.model.judgments import from_literals
 from ja_solver.rules import Rule, aggregate
-from ja_solver.solve import Signs, Stopped, checkpoint
+from ja_solver.solve import Rankings, Signs, Stopped, checkpoint, listening
 
 MAX_TIES = 2_000
-MAX_ISSUES = 5_000
-MAX_VOTERS = 100_000
 _MAX_CELLS = 500_000_000
 _CELLS_PER_BATCH = 2_000_000
 _MOST_REMEMBERED = 200_000
+_BLIND_TO_NAMES = (
+    *("majority", "kemeny", "slater", "msa", "leximax", "ranked-agenda", "young", "dodgson", "max-hamming"),
+    *("reversal-scoring", "average-voter", "majority-voter", "plurality-voter"),
+)
 
 
 class Question:
@@ -48,9 +54,20 @@ class Question:
             return False
         return not isinstance(self.form, Optimising) or self.outcomes.listed is not None
 
-    def cases(self, voters: int) -> Iterator[Case]:
+    @cached_property
+    def symmetric(self) -> bool:
+        """Whether a counterexample stays one when alternatives are renamed, so that one ballot of `x` will do."""
+        name, axiom = built_in_name(self.rule), standard_name(self.axiom)
+        rankings = isinstance(self.ballots.plain, Rankings) and self.ballots is self.outcomes
+        return rankings and not self.tie_break and name in _BLIND_TO_NAMES and bool(axiom) and "x" in self.shape.names
+
+    def cases(self, voters: int, up_to_symmetry: bool = False) -> Iterator[Case]:
         """The layouts of so many voters."""
-        return (Case(self.shape, sizes, self.ordered) for sizes in self.shape.layouts(voters))
+        given = Scene({}, {})
+        if up_to_symmetry and self.symmetric:
+            ballot = with_complements(np.ones((1, len(self.agenda), 1), bool))
+            given = Scene({"x": ballot}, {"x": np.ones((1, 1), np.int64)})
+        return (Case(self.shape, sizes, self.ordered, given) for sizes in self.shape.layouts(voters))
 
     def cells(self, rows: int) -> int:
         """About how many numbers the arrays of a scene with so many rows of ballots hold."""
@@ -129,7 +146,8 @@ class Question:
         checkpoint(20 + len(rows))
         if key not in self._remembered:
             checkpoint(1500)
-            result = aggregate(Profile(self.agenda, Judgments(signs)), self.rule, MAX_TIES, self.tie_break)
+            with listening(None):
+                result = aggregate(Profile(self.agenda, Judgments(signs)), self.rule, MAX_TIES, self.tie_break)
             if result.stopped in ("time", "interrupt"):
                 raise Stopped(result.stopped)
             if len(self._remembered) * max(100, len(key)) > 100 * _MOST_REMEMBERED:
@@ -137,6 +155,17 @@ class Question:
             outcomes = np.array(result.signs, np.int8).reshape(-1, len(self.agenda))
             self._remembered[key] = as_literals(outcomes), result.complete
         return self._remembered[key]
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """Inside, products of matrices use one thread. On a busy machine, threads would mostly wait for each other."""
+    limit: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
+    return limit
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def elections_in(shape: Shape, scene: Scene, conflicts: Callable[[Array], Array]) -> list[Election]:

@@ -25,7 +25,6 @@ class Axiom:
         span: For an independent rule, a violation shows on one `issue`, a `pair`, or the issues of a `conflict`.
         ordered: Whether the order of the voters is in question, so that it may never be ignored.
         throughout: Whether it takes all profiles together to break the axiom, as they do to make a dictator.
-        blind: Whether it reads one profile's outcomes and no ballot, so that synthesis can copy its clauses.
     """
 
     name: str
@@ -38,7 +37,6 @@ class Axiom:
     span: Literal["issue", "pair", "conflict"] | None = None
     ordered: bool = False
     throughout: bool = False
-    blind: bool = False
 
 
 AXIOMS: dict[str, Axiom] = {}

@@ -13,11 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ja_solver.logic.circuit import FALSE, TRUE, Circuit
-from ja_solver.logic.linear import at_least, binary_sum, linear_row
+from ja_solver.logic.linear import Row, at_least, binary_sum, linear_row
 
 # The weight of each variable of a sum. The variable `TRUE` carries its constant.
 Sum = dict[int, int]
 _FEW_VALUES = 4
+_MOST_IN_UNARY = 100
 
 
 class Gates(Circuit):
@@ -28,6 +29,7 @@ class Gates(Circuit):
         self.spend = spend
         self.definitions: dict[int, tuple[Any, ...]] = {}
         self._comparisons: dict[frozenset[tuple[int, int]], int] = {}
+        self._counters: dict[tuple[int, ...], list[int]] = {}
 
     def _gate(self, *key: object) -> tuple[int, bool]:
         gate, new = super()._gate(*key)
@@ -45,8 +47,28 @@ class Gates(Circuit):
     def nonnegative(self, terms: Sum) -> int:
         """The literal that is true when the sum is 0 or more."""
         if (key := frozenset(terms.items())) not in self._comparisons:
-            self._comparisons[key] = at_least(self, linear_row(((w, variable) for variable, w in terms.items()), 0))
+            self._comparisons[key] = self._holds(linear_row(((w, variable) for variable, w in terms.items()), 0))
         return self._comparisons[key]
+
+    def _holds(self, row: Row) -> int:
+        size = len(row.literals)
+        if not (1 < row.degree < size <= _MOST_IN_UNARY and max(row.weights) == 1):
+            return at_least(self, row)
+        # A distance is compared with every threshold, from both sides, so one counter serves them all.
+        literals = sorted(row.literals, key=abs)
+        if literals[0] < 0:
+            return -self._unary(tuple(-literal for literal in literals))[size - row.degree + 1]
+        return self._unary(tuple(literals))[row.degree]
+
+    def _unary(self, literals: tuple[int, ...]) -> list[int]:
+        """For each number from 0 up, the literal that is true when at least so many of these are."""
+        if literals not in self._counters:
+            reached = [TRUE]
+            for literal in literals:
+                steps = pairwise([*reached, FALSE])
+                reached = [TRUE, *(self.any([same, self.all([literal, fewer])]) for fewer, same in steps)]
+            self._counters[literals] = reached
+        return self._counters[literals]
 
     def times(self, first: int, second: int) -> int:
         """The product of two variables of sums."""

@@ -1,7 +1,7 @@
 import pytest
 
 from ja_solver import inspect, synthesize, verify
-from ja_solver.axioms.domain import domains
+from ja_solver.axioms.agendas.domain import domains
 from ja_solver.model import as_text
 from ja_solver.solve import to_signs
 from tests.axioms.definitions import KNOWN, Definitions, known_agenda

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ja_solver.axioms.conflicts import Inconsistent
-from ja_solver.axioms.counting import count_models
-from ja_solver.axioms.domain import CONFLICT_EFFORT, Domain
-from ja_solver.axioms.quotas import hardest_conflicts, unsafe_conflict
+from ja_solver.axioms.agendas.conflicts import Inconsistent, projected
+from ja_solver.axioms.agendas.counting import count_models
+from ja_solver.axioms.agendas.domain import CONFLICT_EFFORT, Domain
+from ja_solver.axioms.agendas.quotas import hardest_conflicts, unsafe_conflict
 from ja_solver.solve import Constraints, Oracle, Rankings, checkpoint, effort, to_literals
 from ja_solver.solve.screening import consequences
 
@@ -85,6 +85,10 @@ class Properties:
             if self.domain.listed is not None:
                 return len(self.domain.listed)
             if self.domain.clauses is not None:
+                with effort(self._work // 4):
+                    # Issues that are formulas over others multiply the work, and not the count.
+                    if len(basis := self.domain.basis(range(self.domain.issues, 0, -1))) < self.domain.issues:
+                        return count_models(projected(self.domain.clauses, basis), basis)
                 return count_models(self.domain.clauses, range(1, self.domain.issues + 1))
         return None
 

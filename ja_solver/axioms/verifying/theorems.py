@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ja_solver.axioms.agendas.conflicts import places
+from ja_solver.axioms.agendas.quotas import hardest_conflicts, least_support, unsafe_conflict
 from ja_solver.axioms.catalogue import standard_name
-from ja_solver.axioms.conflicts import places
 from ja_solver.axioms.forms import ArrayRule, Deciding, Optimising, built_in_name, reads_tally
 from ja_solver.axioms.judging import Question
-from ja_solver.axioms.quotas import hardest_conflicts, least_support, unsafe_conflict
 from ja_solver.axioms.shapes import Scene, with_complements
 from ja_solver.rules import BUILT_IN, ScoringRule, ThresholdRule
 from ja_solver.solve import Rankings
@@ -154,16 +154,30 @@ def _chooses_rationally(question: Question) -> bool:
     return isinstance(question.form, Optimising) if name == "premise-based" else name not in _BY_ISSUE.split()
 
 
+def reason_for_odd(question: Question) -> str | None:
+    """Why the axiom holds for every odd number of voters, if a theorem says so."""
+    name, axiom = built_in_name(question.rule), standard_name(question.axiom)
+    if name == "majority" and axiom == "completeness":
+        return "an odd number of voters never tie"
+    as_majority = f"resoluteness {_NEUTRAL} {_UNANIMOUS} {_MONOTONE} {_STRATEGYPROOF}".split()
+    if name in _FOLLOW_THE_MAJORITY.split() and axiom in as_majority and _median(question):
+        return f"{_MEDIAN}, so the only winner for an odd number of voters is their majority"
+    return None
+
+
 def reason_for(question: Question, voters: int) -> str | None:
     """Why the axiom holds for so many voters, if a theorem about that number says so."""
     rule, name, axiom = question.rule, built_in_name(question.rule), standard_name(question.axiom)
     if axiom == "non-dictatorship":
-        if voters > 1 and (name or reads_tally(rule)) and question.ballots.up_to(1) is None:
+        alike = name or reads_tally(rule) or (isinstance(rule, ArrayRule) and rule.anonymous)
+        if voters > 1 and alike and question.ballots.up_to(1) is None:
             return "the rule treats the voters alike, and two of them can disagree"
     elif name and axiom and _one_domain(question):
         faithful = f"majority max-hamming {_FOLLOW_THE_MAJORITY} {_AMONG_BALLOTS}".split()
         if voters == 1 and name in faithful and axiom != "homogeneity":
             return "a lone voter's ballot is the only winner"
+        if voters % 2 and (reason := reason_for_odd(question)):
+            return reason
     if name and isinstance(rule, ThresholdRule) and axiom in ("completeness", "unanimity", "weak-unanimity"):
         accepting, rejecting = np.split(least_support(rule, question.agenda, voters), 2)
         if axiom == "completeness" and (accepting + rejecting <= voters + 1).all():
@@ -171,6 +185,11 @@ def reason_for(question: Question, voters: int) -> str | None:
         if axiom != "completeness" and max(accepting.max(), rejecting.max()) <= voters:
             return "no quota is more than the number of voters"
     return None
+
+
+def holds_by_theorem(question: Question, voters: int) -> bool:
+    """Whether a theorem about so many voters shows that the axiom holds."""
+    return bool(reason_for(question, voters)) or quota_paradoxes(question, voters) == []
 
 
 def quota_paradoxes(question: Question, voters: int) -> list[Scene] | None:

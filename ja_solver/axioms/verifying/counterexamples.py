@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ja_solver.axioms.conflicts import literal_at
+from ja_solver.axioms.agendas.conflicts import literal_at
 from ja_solver.axioms.elections import Election
 from ja_solver.axioms.given import anchor
 from ja_solver.axioms.judging import Question, ballots_cast, to_signs_of
@@ -43,6 +43,7 @@ class Counterexample:
     Attributes:
         votes: Every profile of the axiom. Only the first `given` are needed to tell the others.
         issues: Those that the sentence is about.
+        method: How the `scene` was found.
     """
 
     agenda: Agenda
@@ -50,6 +51,8 @@ class Counterexample:
     given: int
     sentence: str
     issues: tuple[int, ...]
+    scene: Scene
+    method: str
 
     @property
     def key(self) -> tuple[tuple[str, ...], ...]:
@@ -189,7 +192,9 @@ def _issue(agenda: Agenda, judgment: str) -> int | None:
     return agenda.find(judgment) or agenda.find(judgment.removeprefix("~"))
 
 
-def replayed(question: Question, scene: Scene, known: tuple[Signs, list[str]] | None = None) -> Counterexample | None:
+def replayed(
+    question: Question, scene: Scene, method: str, known: tuple[Signs, list[str]] | None = None
+) -> Counterexample | None:
     """The counterexample in a scene, as the real rule confirms it; None if it has too many winners to list.
 
     `known` has the ballots and names of a user's voters, whose names and order are then kept.
@@ -225,7 +230,8 @@ def replayed(question: Question, scene: Scene, known: tuple[Signs, list[str]] | 
     entry = np.argwhere(axiom.violation(*elections))[0, :-1].tolist()
     story = Story(question.agenda, elections, entry, names[places[numbers["x"][0]]] if "x" in numbers else "A voter")
     sentence = axiom.says.format_map(story)
-    return Counterexample(question.agenda, tuple(votes), len(axiom.titles) or len(votes), sentence, tuple(story.issues))
+    given = len(axiom.titles) or len(votes)
+    return Counterexample(question.agenda, tuple(votes), given, sentence, tuple(story.issues), scene, method)
 
 
 def numbers_of_voters(numbers: Sequence[int]) -> str:

@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ja_solver.axioms.conflicts import Inconsistent
-from ja_solver.axioms.counting import as_json, spell_count
-from ja_solver.axioms.domain import domains
-from ja_solver.axioms.judging import MAX_VOTERS
-from ja_solver.axioms.properties import Properties, consequences_of
-from ja_solver.axioms.verification import agenda_of, read_voters
+from ja_solver.axioms.agendas.conflicts import Inconsistent
+from ja_solver.axioms.agendas.counting import as_json, spell_count
+from ja_solver.axioms.agendas.domain import domains
+from ja_solver.axioms.agendas.properties import Properties, consequences_of
+from ja_solver.axioms.arguments import MAX_VOTERS, agenda_of, read_voters
 from ja_solver.errors import InputError, listing, plural
 from ja_solver.model import Agenda, Profile
 from ja_solver.model.result import WHY_STOPPED

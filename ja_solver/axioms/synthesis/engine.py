@@ -9,8 +9,9 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ja_solver.axioms.counting import count_models
+from ja_solver.axioms.agendas.counting import count_models
 from ja_solver.errors import within_limit
+from ja_solver.logic.integers import Bits, Gates
 from ja_solver.solve import Constraints, Oracle, Point, checkpoint, to_literals, to_signs
 from ja_solver.solve.rows import Indices
 
@@ -30,7 +31,12 @@ class Instance(NamedTuple):
 
 
 class RuleSearch:
-    """Tables that meet the instances required so far. Use it in a `with` block, which frees the solver."""
+    """Tables that meet the instances required so far. Use it in a `with` block, which frees the solver.
+
+    Attributes:
+        gates: A circuit over the cells, for instances that would take too many clauses.
+        gated: How many such instances there are. They are not among the `clauses`, and no proof can tell them.
+    """
 
     def __init__(self, inputs: Iterable[Hashable], bits: Iterable[Hashable]) -> None:
         self.inputs, self.bits = list(inputs), list(bits)
@@ -39,6 +45,8 @@ class RuleSearch:
         self._rows = {key: row for row, key in enumerate(self.inputs)}
         self._columns = {key: column for column, key in enumerate(self.bits)}
         self._oracle = Oracle(Constraints(self.cells))
+        self.gates = self._oracle.circuit = Gates(self.cells, checkpoint)
+        self.gated = 0
         self._instances: dict[str, dict[Clause, tuple[Callable[[int], Any], int]]] = {}
 
     def __enter__(self) -> Self:
@@ -48,7 +56,7 @@ class RuleSearch:
         self._oracle.__exit__()
 
     def __len__(self) -> int:
-        return sum(map(len, self._instances.values()))
+        return sum(map(len, self._instances.values())) + self.gated
 
     def variable(self, input: Hashable, bit: Hashable) -> int:
         """The variable that is true when the rule sets this bit on this input."""
@@ -74,6 +82,11 @@ class RuleSearch:
         checkpoint(2 * len(rows))
         tidied = (tuple(filter(None, clause)) for clause in clauses[rows].tolist())
         self._add(axiom, zip(rows.tolist(), tidied, strict=True), about)
+
+    def forbid(self, violations: Bits) -> None:
+        """Add an instance for each of these literals of `gates`."""
+        (~violations).require()
+        self.gated += len(violations)
 
     def _add(self, axiom: str, clauses: Iterable[tuple[int, Clause]], about: Callable[[int], Any]) -> None:
         known, pending = self._instances.setdefault(axiom, {}), self._oracle.circuit.clauses
@@ -111,8 +124,9 @@ class RuleSearch:
 
     def count(self, cells: Sequence[int] | None = None) -> int:
         """The number of `rules`."""
-        if (few := sum(1 for _ in islice(self.rules(cells), _FEW_RULES))) < _FEW_RULES:
-            return few
+        listed = sum(1 for _ in islice(self.rules(cells), None if self.gated else _FEW_RULES))
+        if self.gated or listed < _FEW_RULES:
+            return listed
         return count_models([clause for _, clause in self.clauses()], cells or range(1, self.cells + 1))
 
     def only(self, axioms: Iterable[str]) -> "RuleSearch":

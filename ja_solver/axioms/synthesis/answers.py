@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ja_solver.axioms.counting import as_json, spell_count
-from ja_solver.axioms.found_rules import TableRule
-from ja_solver.axioms.proofs import Proof
+from ja_solver.axioms.agendas.counting import as_json, spell_count
+from ja_solver.axioms.synthesis.found_rules import TableRule
+from ja_solver.axioms.synthesis.proofs import Proof
 from ja_solver.errors import listing, plural
 from ja_solver.model import Result
 from ja_solver.model.display import show

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from ja_solver.axioms.engine import Clause, Instance, RuleSearch
+from ja_solver.axioms.synthesis.engine import Clause, Instance, RuleSearch
 from ja_solver.solve import Constraints, Oracle, checkpoint, effort
 
 # Further cores are tried, in the hope of a shorter argument, up to this number and this counted work.

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ja_solver.axioms.conflicts import literal_at
-from ja_solver.axioms.domain import domains
+from ja_solver.axioms.agendas.conflicts import literal_at
+from ja_solver.axioms.agendas.domain import domains
 from ja_solver.axioms.elections import Votes
 from ja_solver.axioms.forms import ArrayRule
 from ja_solver.axioms.given import voters_of
 from ja_solver.axioms.judging import to_signs_of
 from ja_solver.axioms.shapes import Array, Scene, as_literals
-from ja_solver.axioms.tables import Layout
+from ja_solver.axioms.synthesis.tables import Layout
 from ja_solver.errors import InputError, listing, plural
 from ja_solver.model import Agenda, Profile, as_signs, as_text
 from ja_solver.report import Table

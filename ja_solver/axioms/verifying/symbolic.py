@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ja_solver.axioms.domain import Domain
+from ja_solver.axioms.agendas.domain import Domain
 from ja_solver.axioms.elections import Election, Votes, join
 from ja_solver.axioms.forms import Choosing, Optimising, reads_tally
 from ja_solver.axioms.judging import Question, ballots_cast, to_signs_of

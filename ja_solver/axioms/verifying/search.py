@@ -8,14 +8,15 @@ from itertools import chain, cycle
 
 import numpy as np
 
-from ja_solver.axioms import symbolic
-from ja_solver.axioms.counterexamples import Counterexample, replayed
-from ja_solver.axioms.counts import Counts, can_count
 from ja_solver.axioms.enumeration import MAX_SCENES, every_scene, scene_count
-from ja_solver.axioms.judging import MAX_VOTERS, Question
-from ja_solver.axioms.sampling import padded, pointed_scenes, smaller_questions, uniform_scenes
+from ja_solver.axioms.judging import Question
 from ja_solver.axioms.shapes import Case, Scene
-from ja_solver.axioms.theorems import quota_paradoxes, reason_for
+from ja_solver.axioms.verifying import symbolic
+from ja_solver.axioms.verifying.counterexamples import Counterexample, replayed
+from ja_solver.axioms.verifying.counts import Counts, can_count
+from ja_solver.axioms.verifying.sampling import pointed_scenes, uniform_scenes
+from ja_solver.axioms.verifying.slices import slices
+from ja_solver.axioms.verifying.theorems import quota_paradoxes, reason_for
 from ja_solver.errors import InputError
 from ja_solver.solve import Constraints, Oracle, Point, Signs, effort
 
@@ -36,9 +37,7 @@ class Search(ExitStack):
         super().__init__()
         self.question, self.wanted, self.method, self.known = question, wanted, method, known
         self.examples: dict[object, Counterexample] = {}
-        self.scenes: list[Scene] = []
         self.methods: dict[str, None] = {}
-        self.found_by: dict[str, None] = {}
         self._counts: Counts | None = None
         self._countable, self._symbolic = method in ("auto", "counts"), method in ("auto", "sat")
 
@@ -58,9 +57,7 @@ class Search(ExitStack):
             self.take("theorem", paradoxes)
             if self.done or not paradoxes:
                 return self._rests_on("theorem")
-        if self.method == "auto":
-            self._pad(number)
-        return self.done or self.cases(list(self.question.cases(number)), number)
+        return self.cases(list(self.question.cases(number, up_to_symmetry=self.wanted == 1)), number)
 
     def glance(self, number: int) -> None:
         """Look for a counterexample with so many voters, only where one is found cheaply."""
@@ -71,13 +68,15 @@ class Search(ExitStack):
                 self._sample(cases, _GLANCE)
 
     def _pad(self, number: int) -> None:
-        """Try the counterexamples on a few of the alternatives or elements, with all voters agreed on the others."""
-        for smaller in smaller_questions(self.question):
-            if not self.done:
-                with Search(smaller, self.wanted) as inner, effort(2 * _GLANCE):
+        """Try the counterexamples on slices of a large agenda, with all voters agreed on the other issues."""
+        with effort(_LONG_LOOK):
+            for part in () if self.done else slices(self.question):
+                with Search(part.question, self.wanted) as inner, effort(_GLANCE):
                     inner.voters(number)
-                with effort(_LONG_LOOK):
-                    self.take("padding", self._failing(padded(self.question, smaller, own) for own in inner.scenes))
+                self.take("padding", self._failing(part.padded(example.scene) for example in inner.examples.values()))
+                if self.done:
+                    break
+        self.question.undecided = False
 
     def cases(self, cases: Sequence[Case], number: int | None = None) -> bool:
         """Likewise for some cases. They are all those of a `number` of voters, if that is given."""
@@ -86,9 +85,13 @@ class Search(ExitStack):
             return True
         cost = self._cost(cases, self.question.ballots.listed)
         if self.method == "auto":
-            if cost > _AT_ONCE:
+            if number and cost > _SOON:
+                self._pad(number)
+            if cost > _AT_ONCE and not self.done:
                 self._sample(cases, _GLANCE)
-            if self.done or cost <= _SOON:
+            if self.done:
+                return True
+            if cost <= _SOON:
                 return self._enumerate(cases, self.question.ballots.listed)
         if number and self._none_by_counts(number):
             return self._rests_on("counts")
@@ -111,17 +114,15 @@ class Search(ExitStack):
         if self._counts is None and self._countable and can_count(self.question):
             # Whatever stops this, it is not worth a second try.
             self._countable = False
-            with suppress(TypeError):
+            with suppress(TypeError), effort(_COUNTING if self.method == "auto" else None):
                 self._counts = Counts(self.question, self.enter_context(Oracle(Constraints(0))))
         return self._counts
 
     def take(self, method: str, scenes: Iterable[Scene]) -> None:
         """Replay scenes in which the axiom fails, until done."""
         for scene in () if self.done else scenes:
-            example = replayed(self.question, scene, self.known)
-            if example and self.examples.setdefault(example.key, example) is example:
-                self.found_by[method] = None
-                self.scenes.append(scene)
+            if example := replayed(self.question, scene, method, self.known):
+                self.examples.setdefault(example.key, example)
             if self.done:
                 break
 
@@ -190,7 +191,7 @@ class Search(ExitStack):
         for case in question.cases(number):
             with Search(Question(question.agenda, rule, opposite, question.tie_break), method=self.method) as inner:
                 settled = inner.cases([case])
-            self.methods |= inner.found_by or inner.methods
+            self.methods |= dict.fromkeys(example.method for example in inner.examples.values()) or inner.methods
             if not inner.examples:
                 if settled:
                     shown = (uniform_scenes(question, case, 1, generator) for _ in range(10 * self.wanted))
@@ -198,25 +199,18 @@ class Search(ExitStack):
                 return bool(self.examples)
         return True
 
-    def fewest_by_counts(self, least: int, odd: bool) -> Iterator[int | None]:
-        """Ever smaller numbers of voters, from `least` up, that break the axiom; then None once there are no more.
-
-        The last counterexample stays among the examples.
-        """
+    def fewest_by_counts(self, numbers: range) -> Iterator[tuple[int, Scene] | None]:
+        """Scenes with ever fewer of these numbers of voters that break the axiom; then None once there are no more."""
         if not (counts := self.counts()):
             return
-        low, high = least, None
+        low, high = numbers.start, None
         while high is None or low < high:
             most = None if high is None else (low + high - 1) // 2
-            if (scene := counts.find(low, most, odd)) is None:
-                if most is None:
-                    break
+            if (scene := counts.find(low, most, odd=numbers.step == 2)) is not None:
+                yield (high := sum(int(own.sum()) for own in scene.counts.values())), scene
+            elif most is None:
+                break
+            else:
                 low = most + 1
-                continue
-            high = sum(int(own.sum()) for own in scene.counts.values())
-            if high <= MAX_VOTERS:
-                self.examples.clear()
-                self.take("counts", [scene])
-            yield high
         self._rests_on("counts")
         yield None

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ja_solver.axioms.conflicts import Inconsistent, broken_chain, places
-from ja_solver.axioms.domain import Domain
+from ja_solver.axioms.agendas.conflicts import Inconsistent, broken_chain, places
+from ja_solver.axioms.agendas.domain import Domain
 from ja_solver.model import Agenda, Tally
 from ja_solver.rules import ThresholdRule
 from ja_solver.solve.rows import Longs
@@ -32,7 +32,7 @@ def hardest_conflicts(domain: Domain, uniform: bool = True) -> Sequence[Inconsis
     """
     if domain.plain and uniform and domain.issues:
         return [(-1, 1), *_cycles(domain)]
-    if (conflicts := domain.conflicts) is None:
+    if (conflicts := domain.conflicts_at_length) is None:
         return None
     settled = {abs(conflict[0]) for conflict in conflicts if len(conflict) == 1}
     return [*conflicts, *((-issue, issue) for issue in range(1, domain.issues + 1) if issue not in settled)]

@@ -8,11 +8,11 @@ from itertools import accumulate
 
 import numpy as np
 
-from ja_solver.axioms.conflicts import literal_at
+from ja_solver.axioms.agendas.conflicts import literal_at
 from ja_solver.axioms.elections import Votes
-from ja_solver.axioms.engine import MAX_CELLS
 from ja_solver.axioms.enumeration import binomials, subsets
 from ja_solver.axioms.shapes import Array, with_complements
+from ja_solver.axioms.synthesis.engine import MAX_CELLS
 from ja_solver.solve import Point
 
 

@@ -1,6 +1,6 @@
 """Minimal inconsistent sets: the negations of the prime implicates of the constraints, over the issues."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain, pairwise, permutations, starmap
 
 import numpy as np
@@ -17,13 +17,24 @@ def minimal_inconsistent(clauses: Iterable[Iterable[int]], issues: int) -> list[
     This is Tison's method: resolve on each variable in turn, keeping only minimal clauses. Once a variable that is
     no issue has had its turn, its clauses go.
     """
+    return _in_order(
+        {tuple(sorted((-x for x in clause), key=abs)) for clause in _resolved(clauses, range(1, issues + 1), True)}
+    )
+
+
+def projected(clauses: Iterable[Iterable[int]], kept: Container[int]) -> set[frozenset[int]]:
+    """Clauses over the kept variables, whose models are those that some model of all the clauses extends."""
+    return _resolved(clauses, kept, False)
+
+
+def _resolved(clauses: Iterable[Iterable[int]], kept: Container[int], on_kept_too: bool) -> set[frozenset[int]]:
     store = _Minimal()
     for clause in sorted(map(frozenset, clauses), key=len):
         store.add(clause)
-    waiting = {abs(literal) for literal in store.having}
+    waiting = {abs(literal) for literal in store.having if on_kept_too or abs(literal) not in kept}
 
     def growth(variable: int) -> tuple[bool, int, int]:
-        return variable <= issues, len(store.with_(variable)) * len(store.with_(-variable)), -variable
+        return variable in kept, len(store.with_(variable)) * len(store.with_(-variable)), -variable
 
     while waiting:
         checkpoint(len(waiting))
@@ -35,10 +46,9 @@ def minimal_inconsistent(clauses: Iterable[Iterable[int]], issues: int) -> list[
             for other in negative:
                 if clashing.isdisjoint(other):
                     store.add((clause | other) - {variable, -variable})
-        if variable > issues:
+        if variable not in kept:
             store.remove(store.with_(variable) | store.with_(-variable))
-    found = {tuple(sorted((-x for x in clause), key=abs)) for clause in chain.from_iterable(store.having.values())}
-    return _in_order(found)
+    return set(chain.from_iterable(store.having.values()))
 
 
 def cycles(family: Family) -> list[Inconsistent]:

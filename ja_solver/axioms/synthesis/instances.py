@@ -5,30 +5,31 @@ hand breaks the axiom in it, and scenes with few different ballots come first.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
+from ja_solver.axioms.agendas.domain import Domain
 from ja_solver.axioms.catalogue import standard_name
-from ja_solver.axioms.domain import Domain
-from ja_solver.axioms.elections import Election
-from ja_solver.axioms.engine import RuleSearch
+from ja_solver.axioms.elections import Election, join
 from ja_solver.axioms.enumeration import MAX_SCENES, Stage, stages
 from ja_solver.axioms.judging import ballots_cast, elections_in
 from ja_solver.axioms.registry import Axiom
 from ja_solver.axioms.shapes import Array, Case, Shape
-from ja_solver.axioms.tables import Layout
-from ja_solver.axioms.windows import View, views
-from ja_solver.logic import FALSE, TRUE
+from ja_solver.axioms.synthesis.engine import RuleSearch
+from ja_solver.axioms.synthesis.implicants import Implicants, TooMany
+from ja_solver.axioms.synthesis.tables import Layout
+from ja_solver.axioms.synthesis.windows import View, views
 from ja_solver.logic.integers import Bits, Gates
 from ja_solver.solve import Point, Signs, checkpoint, progress
 
 _AT_ONCE, _AT_ONCE_TO_COUNT, _BATCH, _MOST_BROKEN = 2_000, 300_000, 8_192, 1_000
-_MOST_CLAUSES_EACH = 200
+_MOST_CLAUSES_EACH = 100
 _MOST_SOURCES = 20_000
+_FEW_CLAUSES_EACH = ("completeness", "complement-freeness", "consistency")
 
 
 class Origin(NamedTuple):
@@ -37,10 +38,6 @@ class Origin(NamedTuple):
     issues: list[int]
     profiles: list[Signs]
     voter: int
-
-
-class _TooManyClauses(Exception):
-    pass
 
 
 @dataclass(eq=False)
@@ -91,70 +88,73 @@ class _Source:
         fails = self.violation(elections, [table.ravel()[own - 1] for own in cells]).any(0)
         return numbers[np.broadcast_to(fails, numbers.shape)]
 
-    def symbolic(self, numbers: Array, gates: Gates) -> Array:
+    def symbolic(self, numbers: Array, gates: Gates) -> Bits:
+        """For each instance, the gate that is true when the cells break it."""
         elections, cells = self.elections(numbers)
-        return Bits.of(gates, self.violation(elections, [Bits(gates, own) for own in cells])).values
+        fails = Bits.of(gates, self.violation(elections, [Bits(gates, own) for own in cells])).any(0)
+        return Bits(gates, np.broadcast_to(fails.values, numbers.shape))
 
     @cached_property
-    def template(self) -> Array:
-        """The clauses of an axiom that is blind to ballots, over the literals of one outcome from 1 up."""
-        gates, (elections, _) = Gates(2 * len(self.view.issues)), self.elections(np.zeros(1, np.int64))
-        fails = self.violation(elections, [Bits(gates, np.arange(1, gates.variables + 1)[:, None])])
-        terms = _Implicants(gates, math.inf)
-        clauses = [[-x for x in term] for fail in Bits.of(gates, fails).values.ravel().tolist() for term in terms(fail)]
-        longest = max(map(len, clauses), default=1)
-        return np.unique([sorted(c + [0] * (longest - len(c))) for c in clauses] or np.zeros((0, 1), int), axis=0)
+    def _patterns(self) -> tuple[Gates, Implicants]:
+        gates = Gates(2 * len(self.view.issues) * len(self.case.shape.profiles), checkpoint)
+        return gates, Implicants(gates, math.inf if self.axiom.span == "conflict" else _MOST_CLAUSES_EACH)
+
+    def clauses(self, numbers: Array) -> tuple[Array, Array]:
+        """The clauses of some instances, padded with 0, and the number of each one's instance.
+
+        The axiom runs on the same variables in every scene, so scenes that ask the same of their cells share a gate.
+        """
+        (gates, implicants), (elections, cells) = self._patterns, self.elections(numbers)
+        stand_ins = np.arange(1, len(cells) * len(cells[0]) + 1).reshape(len(cells), -1, 1)
+        fails = Bits.of(gates, self.violation(elections, [Bits(gates, own) for own in stand_ins])).values
+        terms = {fail: implicants(fail) for fail in np.unique(fails).tolist()}
+        longest = max((len(term) for own in terms.values() for term in own), default=0)
+        cell_of = np.broadcast_to(join([np.zeros((1, 1), np.int64), *cells]), (stand_ins.size + 1, len(numbers)))
+        clauses, origins = [np.zeros((0, longest), np.int64)], [numbers[:0]]
+        for fail, own in terms.items():
+            scenes = np.flatnonzero(np.broadcast_to((fails == fail).any(0), numbers.shape))
+            template = _padded(own, longest)
+            filled = cell_of[np.abs(template)[:, None], scenes[:, None]] * -np.sign(template)[:, None]
+            clauses.append(filled.reshape(len(own) * len(scenes), longest))
+            origins.append(np.tile(numbers[scenes], len(own)))
+        return np.concatenate(clauses), np.concatenate(origins)
+
+    def broken_clauses(self, numbers: Array, table: Point) -> tuple[Array, Array]:
+        """Likewise, with only one clause that the table breaks for each instance."""
+        gates = Gates(table.size, checkpoint)
+        fails = self.symbolic(numbers, gates).values.tolist()
+        holds = gates.evaluator(table.ravel())
+        terms = [gates.reasons(fail, holds) for fail in fails]
+        return -_padded(terms, max(map(len, terms))), numbers
 
     def origin(self, numbers: Array, row: int) -> Origin:
-        number = numbers[row % len(numbers)]
+        number = numbers[row]
         profiles = [next(ballots_cast(election)) for election in self.elections(np.array([number]))[0]]
         issues = self.view.issues[:, number // min(self.stage.size, MAX_SCENES)].tolist()
         return Origin(issues, profiles, self.case.sizes.get("A", 0) + 1)
 
 
-class _Implicants:
-    """The conjunctions of cells of which one holds exactly when a gate does."""
-
-    def __init__(self, gates: Gates, most: float) -> None:
-        self._gates, self._most = gates, most
-        self._known: dict[int, list[frozenset[int]]] = {TRUE: [frozenset()], FALSE: []}
-
-    def __call__(self, literal: int) -> list[frozenset[int]]:
-        if literal not in self._known:
-            ways = self._gates.ways(literal)
-            terms = [frozenset([literal])] if ways is None else [term for way in ways for term in self._all(way)]
-            self._known[literal] = self._minimal(terms)
-        return self._known[literal]
-
-    def _all(self, literals: list[int]) -> list[frozenset[int]]:
-        pending, cells, choices = list(literals), [], []
-        for literal in pending:
-            if (ways := self._gates.ways(literal)) is None:
-                cells.append(literal)
-            elif len(ways) == 1:
-                pending += ways[0]
-            else:
-                choices.append(literal)
-        terms = [frozenset(cells)]
-        for part in map(self, choices):
-            terms = self._minimal([term | other for term in terms for other in part])
-        return terms
-
-    def _minimal(self, terms: list[frozenset[int]]) -> list[frozenset[int]]:
-        checkpoint(5 + 2 * len(terms))
-        kept: list[frozenset[int]] = []
-        for term in sorted(terms, key=len):
-            if not any(-literal in term for literal in term) and not any(map(term.issuperset, kept)):
-                kept.append(term)
-                if len(kept) > self._most:
-                    raise _TooManyClauses
-        return kept
+def _padded(terms: Sequence[Collection[int]], width: int) -> Array:
+    return np.array([[*sorted(term), *[0] * (width - len(term))] for term in terms], np.int64).reshape(
+        len(terms), width
+    )
 
 
 class Instances:
-    """Feeds a search the instances of some axioms. Unless `exhaustive`, some are out of its reach."""
+    """Feeds a search the instances of some axioms. Unless `exhaustive`, some are out of its reach.
 
-    def __init__(self, search: RuleSearch, layout: Layout, domains: tuple[Domain, Domain], axioms: list[Axiom]) -> None:
+    An instance with many clauses becomes gates, which is fast. `for_proof`, it gives one clause at a time instead.
+    """
+
+    def __init__(
+        self,
+        search: RuleSearch,
+        layout: Layout,
+        domains: tuple[Domain, Domain],
+        axioms: list[Axiom],
+        for_proof: bool = False,
+    ) -> None:
+        self._for_proof = for_proof
         self.search, self.layout, self._domains = search, layout, domains
         self._complete = any(standard_name(axiom) == "completeness" for axiom in axioms)
         self.exhaustive = True
@@ -194,8 +194,8 @@ class Instances:
         for case in dict.fromkeys(tuple(source.case.sizes.items()) for source in sources):
             own = [source for source in sources if tuple(source.case.sizes.items()) == case]
             gates = Gates(self.search.cells, checkpoint)
-            each = [Bits(gates, s.symbolic(numbers, gates)).any(0).values for s in own for numbers in s.batches()]
-            for term in _Implicants(gates, math.inf)(gates.all(np.concatenate(each).tolist())):
+            each = [s.symbolic(numbers, gates).values for s in own for numbers in s.batches()]
+            for term in Implicants(gates)(gates.all(np.concatenate(each).tolist())):
                 self.search.require(axiom.name, (-x for x in term), own[0].origin(np.zeros(1, np.int64), 0))
 
     def _add_whole(self, most: int) -> None:
@@ -205,31 +205,17 @@ class Instances:
         self._waiting = [source for source in self._waiting if not whole(source)]
 
     def _add(self, source: _Source, numbers: Array, table: Point | None = None) -> bool:
-        """Add instances. Of one with too many clauses, a `table` gets the one that it breaks; else this fails."""
-        name, about = source.axiom.name, partial(source.origin, numbers)
-        if source.axiom.blind:
-            cells = np.vstack([np.zeros(len(numbers), np.int64), source.elections(numbers)[1][0]])
-            clauses = cells[np.abs(source.template)] * np.sign(source.template)[..., None]
-            self.search.require_each(name, clauses.swapaxes(1, 2).reshape(-1, clauses.shape[1]), about)
-            return True
-        gates = Gates(self.search.cells, checkpoint)
-        fails, implicants = source.symbolic(numbers, gates), _Implicants(gates, _MOST_CLAUSES_EACH)
-        literals, firsts = np.unique(fails.T, return_index=True)
-        rows, clauses, holds = [], [], None
-        for literal, first in zip(literals.tolist(), firsts.tolist(), strict=True):
-            try:
-                terms = [] if holds else implicants(literal)
-            except _TooManyClauses:
-                if table is None:
-                    return False
-                terms, holds = [], gates.evaluator(table.ravel())
-            if holds and holds(literal):
-                terms = [frozenset(gates.reasons(literal, holds))]
-            clauses += ([-x for x in term] for term in terms)
-            rows += [first // len(fails)] * len(terms)
-        longest = max(map(len, clauses), default=0)
-        padded = np.array([c + [0] * (longest - len(c)) for c in clauses], np.int64).reshape(len(clauses), longest)
-        self.search.require_each(name, padded, partial(source.origin, numbers[rows]))
+        """Add instances. Those with many clauses wait, and this fails, until a `table` breaks them."""
+        try:
+            clauses, origins = source.clauses(numbers)
+        except TooMany:
+            if table is None:
+                return False
+            if not self._for_proof:
+                self.search.forbid(source.symbolic(numbers, self.search.gates))
+                return True
+            clauses, origins = source.broken_clauses(numbers, table)
+        self.search.require_each(source.axiom.name, clauses, partial(source.origin, origins))
         return True
 
     def _refutes(self, table: Point, previews: bool = True) -> bool:
@@ -242,7 +228,8 @@ class Instances:
             for source in waiting:
                 numbers = source.next_batch()
                 if len(broken := source.broken(numbers, table)):
-                    return self._add(source, numbers if source.axiom.blind else broken[:_MOST_BROKEN], table)
+                    cheap = standard_name(source.axiom) in _FEW_CLAUSES_EACH
+                    return self._add(source, numbers if cheap else broken[:_MOST_BROKEN], table)
                 source.met += len(numbers)
         return False
 

@@ -7,10 +7,11 @@ from itertools import product
 
 import numpy as np
 
-from ja_solver.axioms.arithmetic import Arithmetic
+from ja_solver.axioms.arguments import MAX_VOTERS
 from ja_solver.axioms.forms import Choosing, Optimising
-from ja_solver.axioms.judging import MAX_VOTERS, Question
+from ja_solver.axioms.judging import Question
 from ja_solver.axioms.shapes import Array, Scene, with_complements
+from ja_solver.axioms.verifying.arithmetic import Arithmetic
 from ja_solver.logic.integers import Bits, Integers
 from ja_solver.solve import Oracle
 
@@ -28,7 +29,7 @@ def can_count(question: Question) -> bool:
     if isinstance(question.form, Choosing) and len(question.form.candidates) > _MOST_BALLOTS:
         return False
     names = question.shape.names
-    singles = sum(len(own) for bloc, own in names.items() if bloc.islower())
+    singles = sum(len(own) for bloc, own in names.items() if bloc.islower()) - question.symmetric
     kinds = len(ballots) ** max(singles, *map(len, names.values()))
     return bool(kinds <= _MOST_KINDS) and question.outcomes.conflicts is not None
 
@@ -42,6 +43,8 @@ class Counts:
         self._question, self._gates, self._scene = question, Arithmetic(oracle), Scene({}, {})
         singles = [name for bloc, own in names.items() if bloc.islower() for name in own]
         choices = _choices(len(literals), len(singles))
+        if question.symmetric:
+            choices = choices[choices[:, singles.index("x")] == 0]
         for name, chosen in zip(singles, choices.T, strict=True):
             self._scene.ballots[name], self._scene.counts[name[0]] = literals[chosen].T[None], np.ones((1, 1), np.int64)
         for bloc in filter(str.isupper, names):

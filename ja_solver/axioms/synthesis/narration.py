@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ja_solver.axioms.engine import Instance
-from ja_solver.axioms.proofs import Proof, Shown
-from ja_solver.axioms.refutation import Refutation, Step
-from ja_solver.axioms.tables import Layout
+from ja_solver.axioms.synthesis.engine import Instance
+from ja_solver.axioms.synthesis.proofs import Proof, Shown
+from ja_solver.axioms.synthesis.refutation import Refutation, Step
+from ja_solver.axioms.synthesis.tables import Layout
 from ja_solver.model import Agenda
 from ja_solver.solve import Signs, to_signs
 

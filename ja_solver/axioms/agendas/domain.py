@@ -1,13 +1,21 @@
 """The judgment sets that some constraints allow: listed where they are few, and sampled where they are not."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import groupby, islice
+from typing import Any
 
 import numpy as np
 
-from ja_solver.axioms.conflicts import Inconsistent, broken_chain, clauses_of, cycles, minimal_inconsistent, places
+from ja_solver.axioms.agendas.conflicts import (
+    Inconsistent,
+    broken_chain,
+    clauses_of,
+    cycles,
+    minimal_inconsistent,
+    places,
+)
 from ja_solver.axioms.shapes import Array, with_complements
 from ja_solver.errors import InputError
 from ja_solver.logic import at_least, linear_row
@@ -28,7 +36,7 @@ from ja_solver.solve import (
 
 FEW = 1024
 CONFLICT_EFFORT = 400_000
-_MEDIAN_EFFORT = 2_000_000
+_LONG_EFFORT = 3_000_000
 _MOST_IN_CYCLES = 7
 _MOST_WRITTEN = 200_000
 
@@ -109,6 +117,18 @@ class Domain:
         )
         return Bits(point.gates, point.gates.all(at_least(point.gates, row) for row in each))
 
+    def basis(self, tried: Iterable[int]) -> set[int]:
+        """The variables of issues that determine all the others, after leaving out each one `tried` that can go."""
+        with Oracle(Constraints(0)) as oracle:
+            gates = oracle.circuit = Gates(spend=checkpoint)
+            alike = (self.member(gates)[: self.issues] == self.member(gates)[: self.issues]).values.tolist()
+            kept = dict(enumerate(alike, 1))
+            for variable in tried:
+                others = [literal for other, literal in kept.items() if other != variable]
+                if oracle.solve([*others, -kept[variable]]) is None:
+                    del kept[variable]
+        return set(kept)
+
     @cached_property
     def long_conflict(self) -> Inconsistent | None:
         """A minimal inconsistent set of three or more: an empty one if there is none, and None if that stays open.
@@ -119,7 +139,7 @@ class Domain:
             return broken_chain(self.plain, range(3)) if self.plain.elements > 2 else ()
         if self.clauses is None:
             return None
-        with effort(_MEDIAN_EFFORT), Oracle(Constraints(0)) as oracle, Oracle(self.constraints) as own:
+        with effort(_LONG_EFFORT), Oracle(Constraints(0)) as oracle, Oracle(self.constraints) as own:
             gates = oracle.circuit = Gates(spend=checkpoint)
             majority = np.stack([self.member(gates) for _ in range(3)]).sum(0) > 1  # type: ignore[call-overload]
             judged, helpers = majority[: self.issues], majority[self.issues :]
@@ -136,6 +156,11 @@ class Domain:
     def conflicts(self) -> list[Inconsistent] | None:
         """Every minimal inconsistent set but the trivial pairs, or None if they take long to list."""
         return self.conflicts_within(CONFLICT_EFFORT)
+
+    @cached_property
+    def conflicts_at_length(self) -> list[Inconsistent] | None:
+        """The same, for a question that they settle at once, and which is therefore worth more effort."""
+        return self.conflicts_within(_LONG_EFFORT) if self.conflicts is None else self.conflicts
 
     def conflicts_within(self, work: int | None) -> list[Inconsistent] | None:
         """The same, under another budget of counted work."""
@@ -236,3 +261,14 @@ def domains(agenda: Agenda) -> tuple[Domain, Domain]:
     """The rational ballots and the feasible outcomes: one object, where they are the same."""
     ballots = Domain(agenda.rational, len(agenda))
     return ballots, ballots if agenda.feasible is agenda.rational else Domain(agenda.feasible, len(agenda))
+
+
+def random_ballots(agenda: Agenda, count: int, seed: Any = 0) -> Point:
+    """Rational ballots as a boolean array, which `Profile` takes. `is_uniform` tells whether all are equally likely."""
+    return domains(agenda)[0].sample(count, np.random.default_rng(seed))
+
+
+def is_uniform(agenda: Agenda) -> bool:
+    """Whether `random_ballots` draws every rational ballot with the same chance."""
+    ballots = domains(agenda)[0]
+    return not agenda.rational.rows.size or ballots.listed is not None

@@ -1,42 +1,16 @@
-"""Scenes in which an axiom is likely to fail: random ones, and those that do on a smaller agenda."""
+"""Random scenes: plain ones, and pointed ones in which an axiom is likely to fail."""
 
 from collections.abc import Iterator
 from itertools import count
 
 import numpy as np
 
-from ja_solver.axioms.forms import built_in_name
 from ja_solver.axioms.judging import Question
 from ja_solver.axioms.shapes import Array, Case, Scene, with_complements
-from ja_solver.model import Agenda
-from ja_solver.solve import Point, Rankings, checkpoint, extendable, to_signs
+from ja_solver.solve import Point, checkpoint, extendable, to_signs
 
 _MOST_ROWS = 12
 _LARGEST_CONFLICT = 64
-_FEW_ELEMENTS = (3, 4, 5)
-
-
-def smaller_questions(question: Question) -> Iterator[Question]:
-    """The same question on a few elements, if it is about plain rankings or partitions of many."""
-    agenda, family = question.agenda, question.ballots.plain
-    plain = question.ballots is question.outcomes and not (agenda.premises or agenda.quotas)
-    if family and family.elements > _FEW_ELEMENTS[-1] and plain and built_in_name(question.rule):
-        for elements in _FEW_ELEMENTS:
-            smaller = (Agenda.ranking if isinstance(family, Rankings) else Agenda.partition)(list("abcde"[:elements]))
-            yield Question(smaller, question.rule, question.axiom, question.tie_break)
-
-
-def padded(question: Question, smaller: Question, scene: Scene) -> Scene:
-    """A scene of a smaller question, with the other elements last and in order, or each alone."""
-    family, few = question.ballots.plain, smaller.ballots.plain
-    assert family
-    assert few
-    columns, ballots = family.among(np.arange(few.elements))[1], {}
-    for name, own in scene.ballots.items():
-        accepted = np.full((len(own), family.variables, 1), isinstance(family, Rankings))
-        accepted[:, columns] = own[:, : few.variables]
-        ballots[name] = with_complements(accepted)
-    return Scene(ballots, scene.counts)
 
 
 def uniform_scenes(question: Question, case: Case, width: int, generator: np.random.Generator) -> Scene:

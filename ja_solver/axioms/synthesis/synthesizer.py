@@ -7,22 +7,23 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 
-from ja_solver.axioms.answers import Synthesis
+from ja_solver.axioms.agendas.domain import domains
+from ja_solver.axioms.agendas.properties import dictatorship_theorem
+from ja_solver.axioms.arguments import MAX_ISSUES, agenda_of, read_voters
 from ja_solver.axioms.catalogue import standard_name
-from ja_solver.axioms.domain import domains
-from ja_solver.axioms.engine import MAX_CELLS, RuleSearch
-from ja_solver.axioms.found_rules import LargestKemeny, TableRule, well_known
-from ja_solver.axioms.instances import Instances
-from ja_solver.axioms.judging import MAX_ISSUES, Question
-from ja_solver.axioms.narration import Narrator
-from ja_solver.axioms.proofs import Proof
-from ja_solver.axioms.properties import dictatorship_theorem
-from ja_solver.axioms.refutation import refute
+from ja_solver.axioms.judging import Question, one_thread
 from ja_solver.axioms.registry import Axiom, get_axiom
-from ja_solver.axioms.tables import Layout
-from ja_solver.axioms.theorems import reason_for, reason_for_all
-from ja_solver.axioms.verification import agenda_of, read_voters, settle
-from ja_solver.axioms.windows import troubled_part
+from ja_solver.axioms.synthesis.answers import Synthesis
+from ja_solver.axioms.synthesis.engine import MAX_CELLS, RuleSearch
+from ja_solver.axioms.synthesis.found_rules import LargestKemeny, TableRule, well_known
+from ja_solver.axioms.synthesis.instances import Instances
+from ja_solver.axioms.synthesis.narration import Narrator
+from ja_solver.axioms.synthesis.proofs import Proof
+from ja_solver.axioms.synthesis.refutation import refute
+from ja_solver.axioms.synthesis.tables import Layout
+from ja_solver.axioms.synthesis.windows import troubled_part
+from ja_solver.axioms.verifying.inquiry import settle
+from ja_solver.axioms.verifying.theorems import holds_by_theorem, reason_for_all
 from ja_solver.errors import InputError, unknown, within_limit
 from ja_solver.model import Agenda, Profile
 from ja_solver.rules import BUILT_IN, Rule, aggregate
@@ -34,7 +35,7 @@ _EFFORT_PER_CHECK, _EFFORT_PER_AXIOM, _EFFORT_FOR_PROOF, _EFFORT_IF_HOPELESS = 2
 _EFFORT_FOR_PART = 3_000_000
 _HOPELESS_SCENES = 10**9
 _MOST_INSTANCES_FOR_PROOF, _MOST_CELLS_FOR_PROOF = 150_000, 200
-_MOST_NAMED = 64
+_MOST_NAMED, _MOST_ISSUES_TO_RUN = 64, 200
 # These shape the table, and so need no instances. A table has one outcome anyway.
 _BUILT_INTO_TABLE = ("independence", "systematicity", "anonymity", "resoluteness")
 
@@ -93,12 +94,12 @@ class _Synthesizer(ExitStack):
         anonymous, systematic = "anonymity" in names, "systematicity" in names
         return Layout(len(agenda), self._sizes(axioms), ballots, independent, anonymous, systematic)
 
-    def _instances(self, axioms: Sequence[Axiom], agenda: Agenda) -> Instances | None:
+    def _instances(self, axioms: Sequence[Axiom], agenda: Agenda, for_proof: bool = False) -> Instances | None:
         if not (layout := self._layout(axioms, agenda)).fits:
             return None
         search = self.enter_context(RuleSearch(range(layout.starts[-1]), range(layout.columns)))
         stated = [axiom for axiom in axioms if standard_name(axiom) not in _BUILT_INTO_TABLE]
-        return Instances(search, layout, domains(agenda), stated)
+        return Instances(search, layout, domains(agenda), stated, for_proof)
 
     def _attempt(self, axioms: Sequence[Axiom]) -> _Attempt:
         """The cheap ways first. A theorem stands in for a search whose proof would be too long to read."""
@@ -138,9 +139,9 @@ class _Synthesizer(ExitStack):
             checked, tie_break = (BUILT_IN["kemeny"], "lex") if isinstance(rule, LargestKemeny) else (rule, None)
             numbers = [n for n in sizes if self._within(axiom, n)][-1 if axiom.throughout else 0 :]
             question = Question(self._agenda, checked, axiom, tie_break)
-            if tie_break and question.outcomes.listed is None:
-                # Running Kemeny on a large agenda would take longer than the search that it is meant to spare.
-                return bool(reason_for_all(question) or all(reason_for(question, number) for number in numbers))
+            if question.outcomes.listed is None and (tie_break or len(self._agenda) > _MOST_ISSUES_TO_RUN):
+                # Running a rule on a large agenda would take longer than the search that it is meant to spare.
+                return bool(reason_for_all(question)) or all(holds_by_theorem(question, n) for n in numbers)
             result = settle(question, numbers, work=_EFFORT_PER_CHECK)
             if result.stopped in ("time", "interrupt"):
                 raise Stopped(result.stopped)
@@ -179,12 +180,15 @@ class _Synthesizer(ExitStack):
             elif trial.rule:
                 needed[axiom.name] = trial.rule.name
         self._update(proof=self._bare_proof(attempt))
-        if attempt.agenda and (instances := attempt.instances) and _may_be_short(instances.search):
+        if attempt.agenda and (instances := attempt.instances):
             progress("looking for a short proof")
             with effort(_EFFORT_FOR_PROOF):
-                narrator = Narrator(attempt.agenda, instances.layout, refute(instances.search))
-                self._update(proof=narrator.proof(is_part=attempt.agenda is not self._agenda))
-                return
+                if instances.search.gated and (instances := self._instances(axioms, attempt.agenda, for_proof=True)):
+                    instances.solve()
+                if instances and _may_be_short(instances.search):
+                    narrator = Narrator(attempt.agenda, instances.layout, refute(instances.search))
+                    self._update(proof=narrator.proof(is_part=attempt.agenda is not self._agenda))
+                    return
         self._note("A proof step by step would be too long. Fewer voters or issues give a shorter one.")
 
     def _bare_proof(self, attempt: _Attempt) -> Proof:
@@ -230,7 +234,7 @@ def synthesize(
         raise InputError("name at least one axiom.")
     if len(numbers := read_voters(voters)) != 1:
         raise InputError("a rule is synthesized for one number of voters. Give that number.")
-    with running(time_limit), _Synthesizer(agenda, chosen, numbers[0], method == "auto") as synthesizer:
+    with running(time_limit), one_thread(), _Synthesizer(agenda, chosen, numbers[0], method == "auto") as synthesizer:
         try:
             synthesizer.run(count, profile)
         except Stopped as stop:

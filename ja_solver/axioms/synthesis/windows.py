@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ja_solver.axioms.conflicts import clauses_of
-from ja_solver.axioms.domain import FEW, Domain, domains
+from ja_solver.axioms.agendas.conflicts import clauses_of
+from ja_solver.axioms.agendas.domain import FEW, Domain, domains
 from ja_solver.axioms.shapes import Array
 from ja_solver.model import Agenda, PairAgenda
 from ja_solver.solve import Oracle, Point, checkpoint

@@ -1,0 +1,1 @@
+"""Whether any rule meets some axioms: the search for its table, and the proof that there is none."""

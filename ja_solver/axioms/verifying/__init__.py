@@ -1,0 +1,1 @@
+"""Whether a rule meets an axiom: by theorems, sampling, enumeration, SAT, or counts of ballots."""
