@@ -1,7 +1,7 @@
 """Opening any supported file as a profile."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sized
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -24,6 +24,7 @@ _TEXT_FORMATS = dict.fromkeys((".soc", ".soi", ".toc", ".toi"), "preflib") | {
 }
 _TABLES = (".csv", ".tsv", ".tab", ".txt", ".parquet", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SUFFIXES = (".toml", *_TEXT_FORMATS, *_TABLES)
+_MANY_BALLOTS = 10_000
 
 
 def load(
@@ -56,7 +57,8 @@ def load(
         with located(place(ballots_source)):
             draft = _combined(draft, _read(ballots_source, draft.agenda, layout), replaced=profile is not None)
     with located(place(ballots_source)):
-        progress(f"checking the ballots of {place(ballots_source)}")
+        if isinstance(draft.ballots, Sized) and len(draft.ballots) >= _MANY_BALLOTS:
+            progress(f"checking {len(draft.ballots):,} ballots")
         loaded = draft.profile(unranked, drop_invalid)
     required = list(several(outcome_constraints))
     return loaded.requiring(required) if required else loaded

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -10,7 +13,7 @@ from numpy.typing import NDArray
 from ja_solver.errors import InputError, excerpt, plural, within_limit
 from ja_solver.model.agenda import Agenda
 from ja_solver.model.ballots import ABSENT, MAX_CELLS, Ballots, Judgments, Ranks
-from ja_solver.model.judgments import BOTH, answer, are_answers, as_signs
+from ja_solver.model.judgments import BOTH, answer, are_answers, as_signs, sign_of
 from ja_solver.model.pairs import PairAgenda, PartitionAgenda, RankingAgenda, are_numbered, strict_order
 from ja_solver.solve import Signs, to_signs
 
@@ -19,7 +22,7 @@ def read_ballots(agenda: Agenda, ballots: Sequence[Any] | NDArray[Any], voter: C
     """All the ballots in one matrix. `voter` names the owner of one that cannot be read."""
     if not (isinstance(agenda, PairAgenda) and _has_names(agenda, ballots)):
         within_limit(len(ballots) * len(agenda), MAX_CELLS, "judgments")
-        matrix = _at_once(ballots, len(agenda))
+        matrix = _at_once(_in_order(agenda, ballots), len(agenda))
         if matrix is None:
             matrix = _one_by_one(ballots, lambda ballot: _signs(agenda, ballot), voter, len(agenda), np.int8)
         return Judgments(matrix)
@@ -28,10 +31,12 @@ def read_ballots(agenda: Agenda, ballots: Sequence[Any] | NDArray[Any], voter: C
 
 
 def frame_rows(agenda: Agenda, frame: Any) -> Any:
-    """The rows of a frame that has a column for each issue: an array in the agenda's order, or else mappings."""
+    """The rows of a frame that has a column for each issue: signs in the agenda's order, or else mappings."""
     literals, cells = [agenda.find(name) or 0 for name in frame.columns], frame.to_numpy()
-    if cells.dtype.kind in "biuf" and sorted(literals) == list(range(1, len(agenda) + 1)):
-        return cells[:, np.argsort(literals)]
+    if sorted(literals) == list(range(1, len(agenda) + 1)):
+        within_limit(cells.size, MAX_CELLS, "judgments")
+        if (signs := _at_once(cells, len(agenda))) is not None:
+            return Judgments(signs[:, np.argsort(literals)])
     if len(set(frame.columns)) < len(literals):
         raise InputError("two of the frame's columns have the same name. Keep one.")
     return [dict(zip(frame.columns, row, strict=True)) for row in cells.tolist()]
@@ -85,30 +90,46 @@ def _judges_pairs(agenda: PairAgenda, ballot: Any) -> bool:
     return are_answers(list(ballot)) and (None in names or len(names) < len(ballot))
 
 
+def _in_order(agenda: Agenda, ballots: Any) -> Any:
+    """Mappings that each name every issue exactly as lists of answers, and any other ballots as they are."""
+    if isinstance(ballots, np.ndarray) or len(agenda) < 2 or set(map(type, ballots)) != {dict}:
+        return ballots
+    if set(map(len, ballots)) == {len(agenda)}:
+        with suppress(KeyError):
+            return list(map(itemgetter(*agenda.issues), ballots))
+    return ballots
+
+
 def _at_once(ballots: Sequence[Any] | NDArray[Any], issues: int) -> Signs | None:
-    """The signs of a well-formed array or of well-formed strings, with no work for each ballot."""
-    ballots = ballots if isinstance(ballots, np.ndarray) else _numeric(ballots, issues)
+    """The signs of ballots that all have one well-formed shape, with no work in Python for each."""
     if isinstance(ballots, np.ndarray) and ballots.dtype.kind in "biuf" and ballots.shape[1:] == (issues,):
         if ballots.dtype == bool:
             return to_signs(ballots)
         signs: Signs = (ballots == 1).view(np.int8) - (ballots == 0).view(np.int8)
         return signs if ((signs != 0) | (ballots != ballots)).all() else None
-    if all(isinstance(ballot, str) and len(ballot) == issues for ballot in ballots):
-        signs = as_signs("".join(ballots)).reshape(len(ballots), issues)
-        return signs if (signs < BOTH).all() else None
-    return None
+    ballots = ballots.tolist() if isinstance(ballots, np.ndarray) else ballots
+    kinds = set(map(type, ballots))
+    if kinds == {np.ndarray} and len({ballot.shape for ballot in ballots}) == 1:
+        return _at_once(np.array(ballots), issues)
+    if not (kinds <= {str} or kinds <= {list, tuple}) or not set(map(len, ballots)) <= {issues}:
+        return None
+    if kinds <= {str}:
+        signs = as_signs("".join(ballots))
+    else:
+        try:
+            signs = np.fromiter(map(_Signs().__getitem__, chain.from_iterable(ballots)), np.int8)
+        except TypeError:
+            return None
+    return signs.reshape(len(ballots), issues) if (signs < BOTH).all() else None
 
 
-def _numeric(ballots: Sequence[Any], issues: int) -> Sequence[Any] | NDArray[Any]:
-    """Lists of numbers as one array, and other ballots as they are."""
-    first = ballots[0] if ballots and isinstance(ballots[0], list | tuple | np.ndarray) else ()
-    if not (len(first) == issues > 0 and isinstance(first[0], int | float | np.generic)):
-        return ballots
-    try:
-        matrix = np.array(ballots)
-    except ValueError:
-        return ballots
-    return matrix if matrix.dtype.kind in "biuf" else ballots
+class _Signs(dict[Any, int]):
+    """The sign of each cell, worked out once."""
+
+    def __missing__(self, cell: Any) -> int:
+        sign = sign_of(cell)
+        # NaN never equals a key, so remembering it would only fill the table.
+        return sign if isinstance(cell, float | np.floating) and cell != cell else self.setdefault(cell, sign)
 
 
 def _one_by_one(
