@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from annotation.reading.layout import ITEM
+from annotation.reading.layout import ITEM, NONE_MARKS
 from ja_solver.errors import InputError, excerpt, plural
 from ja_solver.formats.tables import Sheet, heading, read_table
 
@@ -44,8 +44,11 @@ def read_instances(source: Any, target: str, ignore: Sequence[str] = ()) -> Inst
     return Instances(whole, sheet, column, ids, features, notes)
 
 
-def as_numbers(sheet: Sheet, column: int) -> pl.Series | None:
-    """A column as numbers, if that is all it has. Among numbers, the marks of R and Weka for none are empty."""
+def as_numbers(sheet: Sheet, column: int, strict: bool = False) -> pl.Series | None:
+    """A column as numbers, if that is all it has. Among numbers, the marks of R and Weka for none are empty.
+
+    If `strict`, a little text among many numbers is taken for a slip, and refused.
+    """
     cells = sheet.columns[column]
     if cells.dtype.is_nested():
         raise InputError(f"the column {excerpt(sheet.header[column])} holds lists. Give each cell a single value.")
@@ -55,7 +58,14 @@ def as_numbers(sheet: Sheet, column: int) -> pl.Series | None:
     if cells.dtype != pl.String or numbers.null_count() == len(cells):
         return None
     others = cells.filter(numbers.is_null()).drop_nulls().str.to_lowercase()
-    return numbers if others.is_in(["na", "n/a", "#n/a", "nan", "null", "?"]).all() else None
+    others = others.filter(~others.is_in(NONE_MARKS))
+    if strict and len(others) and numbers.n_unique() > max(20, 10 * len(others)):
+        row = (cells.str.to_lowercase() == others[0]).arg_true()[0]
+        raise InputError(
+            f"{sheet.where(row, column)}: {excerpt(cells[row])} stands among numbers. "
+            "Mend or empty it, or name the column with --categorical."
+        )
+    return None if len(others) else numbers
 
 
 def standardised(columns: Sequence[pl.Series]) -> np.ndarray:

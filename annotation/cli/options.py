@@ -20,6 +20,8 @@ _LAYOUT = {
         type=click.Choice(["items-in-rows", "annotators-in-rows"], case_sensitive=False),
         help="LABELS is a wide sheet, this way round.",
     ),
+    "ignore": click.option("--ignore", multiple=True, metavar="COLUMN", help="A wide sheet's column without labels."),
+    "missing": click.option("--missing", multiple=True, metavar="TEXT", help="A text that means no label, like NA."),
     "choices": click.option("--choices", metavar="SEPARATOR", help="A cell lists ticked choices, with this between."),
     "taxonomy": click.option("--taxonomy", metavar="SEPARATOR", help="A label is a path, with this between steps."),
     "case": click.option(

@@ -32,7 +32,7 @@ class Variable(NamedTuple):
 
 def variable(sheet: Sheet, column: int, bins: int, categorical: bool) -> Variable:
     """Numbers with many values go into bins with about equally many rows."""
-    if (cells := as_numbers(sheet, column)) is None:
+    if (cells := as_numbers(sheet, column, strict=not categorical)) is None:
         codes, names, _ = categorised(sheet.columns[column], WORDS)
         codes, truths = np.where(codes < 0, len(names), codes), [truth_value(name) for name in names[:3]]
         counts = np.bincount(codes, minlength=len(names) + 1)

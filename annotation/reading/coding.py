@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import polars as pl
@@ -64,7 +65,7 @@ def categorised(cells: pl.Series, case: str | None = None) -> tuple[Codes, list[
         names = list(map(int, names)) if cells.has_nulls() else names
     standard: Codes = np.arange(len(names))
     notes: list[str] = []
-    if cells.dtype == pl.String and case != "keep" and len({name.casefold() for name in names}) < len(names):
+    if cells.dtype == pl.String and case != "keep" and len(set(map(as_word, names))) < len(names):
         standard, notes = _one_spelling(names, np.bincount(codes + 1)[1:], case)
     kept = np.flatnonzero(standard == np.arange(len(names)))
     order = kept[sorted_order([names[code] for code in kept])]
@@ -74,15 +75,21 @@ def categorised(cells: pl.Series, case: str | None = None) -> tuple[Codes, list[
     return renamed.take(codes), [names[code] for code in order], notes
 
 
+def as_word(name: str) -> str:
+    """A label without its letter case, its width, and a full stop after a word."""
+    word = normalize("NFKC", name).casefold()
+    return word[:-1] if word[-1:] == "." and word[-3:-1].isalpha() else word
+
+
 def _one_spelling(names: list[str], uses: Codes, case: str | None) -> tuple[Codes, list[str]]:
     """For each name the code of its most used spelling."""
-    keys = [name if case == WORDS and len(name) == 1 else name.casefold() for name in names]
+    keys = [name if case == WORDS and len(name) == 1 else as_word(name) for name in names]
     commonest: dict[str, int] = {}
     for code in sorted(range(len(names)), key=lambda code: (uses[code], names[code]), reverse=True):
         commonest.setdefault(keys[code], code)
     standard = np.array([commonest[key] for key in keys])
     merged = [(name, names[code]) for name, code in zip(names, standard, strict=True) if name != names[code]]
-    if case is None and (letters := [pair for pair in merged if len(pair[0]) == 1]):
+    if case is None and (letters := [pair for pair in merged if len(pair[0]) == 1 and pair[0].isalpha()]):
         raise InputError(
             "the labels {} and {} may be one label or two. Give --case ignore or --case keep.".format(
                 *map(excerpt, letters[0])

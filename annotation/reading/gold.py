@@ -9,7 +9,7 @@ import polars as pl
 
 from annotation.labels import MISSING, Codes, Labels, number
 from annotation.reading.choices import as_paths, tags
-from annotation.reading.coding import categorised, coded
+from annotation.reading.coding import as_word, categorised, coded
 from annotation.reading.layout import ITEM, LABEL, Layout
 from annotation.reading.sheets import item_cells, prefixed
 from annotation.reading.survey import ONLY, Survey, read_survey
@@ -34,7 +34,12 @@ class Gold:
 
 def truth_value(name: Any) -> bool | None:
     """Whether a label means yes or no, if it means either."""
-    return _TRUTH_VALUES.get(loose(name).removesuffix(".0"))
+    return _TRUTH_VALUES.get(_bare(name))
+
+
+def _bare(name: Any) -> str:
+    # pandas saves whole numbers as 2.0 in a column that has a blank.
+    return as_word(loose(name)).removesuffix(".0")
 
 
 def read_gold(source: Any, labels: Labels, **layout: Any) -> Gold:
@@ -46,7 +51,7 @@ def read_golds(source: Any, survey: Survey, **layout: Any) -> dict[str, Gold]:
     """The gold for each question of a survey."""
     if isinstance(source, Gold) and len(survey.questions) == 1:
         return dict.fromkeys(survey.questions, source)
-    options = Layout(**layout)
+    options = Layout.of(layout)
     with located(place(source).replace("the table", "the gold labels")):
         sheet = read_table(_as_table(source), ["item", "label", "question", *ITEM, *_GOLD])
         named = options.item_columns if all(sheet.find(name) is not None for name in options.item_columns) else ()
@@ -127,7 +132,13 @@ def matched(names: Sequence[Any], known: Sequence[Any], words: bool = False) -> 
     positions = np.full(len(names), MISSING, np.int32)
     # Text against text is never compared as numbers: 007 is not 7.
     typed = not all(isinstance(name, str) for name in (*names[:1], *known[:1]))
-    keys: list[Callable[[Any], Any]] = [str, loose, *[number] * typed, *[truth_value] * (words and len(known) <= 2)]
+    keys: list[Callable[[Any], Any]] = [
+        str,
+        loose,
+        _bare,
+        *[number] * typed,
+        *[truth_value] * (words and len(known) <= 2),
+    ]
     for key in keys:
         if not len(pending := np.flatnonzero(positions == MISSING)):
             break

@@ -84,4 +84,4 @@ def _cells(values: list[Any]) -> pl.Series:
     if any(isinstance(choice, list) for value in values for choice in value or ()):
         return pl.Series(values, dtype=pl.List(pl.List(pl.String)))
     ticked = pl.Series(values, dtype=pl.List(pl.String))
-    return ticked if (ticked.list.len() > 1).any() else ticked.list.first()
+    return ticked if (ticked.list.len() > 1).any() else ticked.list.first().str.strip_chars()

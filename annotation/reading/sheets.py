@@ -1,6 +1,8 @@
 """Long tables, wide sheets, and the exports of MTurk and Toloka."""
 
+from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -99,12 +101,15 @@ def _wide(sheet: Sheet, layout: Layout) -> Responses:
     named = layout.item_columns if by_item else [layout.annotator] if layout.annotator else []
     kept = {name: sheet.require(name) for name in layout.keep}
     id_columns = [sheet.require(name) for name in named] or _id_column(sheet)
-    others = [at for at in range(len(sheet.header)) if at not in (*id_columns, *kept.values())]
+    taken = {*id_columns, *kept.values(), *map(sheet.require, layout.ignore)}
+    others = [at for at in range(len(sheet.header)) if at not in taken]
     if not others:
         raise InputError("the sheet has no column of labels.")
     titles = [sheet.header[at] for at in others]
     if "" in titles or len(set(titles)) < len(titles):
         raise InputError(f"every {'annotator' if by_item else 'item'}'s column needs a name of its own in the header.")
+    if by_item:
+        _refuse_remarks(sheet, others)
     notes = list(sheet.notes)
     if id_columns:
         ids = item_cells(sheet, named) if named else sheet.filled(id_columns[0])
@@ -120,6 +125,21 @@ def _wide(sheet: Sheet, layout: Layout) -> Responses:
     annotator = annotator.to_frame().select(pl.when(cells.is_not_null()).then(pl.first())).to_series()
     attributes = {name: sheet.columns[at].gather(rows) for name, at in kept.items()}
     return Responses(item, annotator, {"": cells}, kept=attributes, notes=notes)
+
+
+def _refuse_remarks(sheet: Sheet, columns: Sequence[int]) -> None:
+    """An item's text or a comment beside the annotators' columns must not pass for one more annotator."""
+    if len(columns) < 3 or len(sheet) < 5:
+        return
+    used = {at: set(sheet.text(at).drop_nulls().unique().str.to_lowercase()) for at in columns}
+    users = Counter(chain.from_iterable(used.values()))
+    strangers = [at for at, words in used.items() if words and all(users[word] == 1 for word in words)]
+    for at in strangers if max(users.values(), default=0) > 1 else ():
+        if sheet.floats(at).null_count() == len(sheet):
+            raise InputError(
+                f"{sheet.column_name(at)} has no label in common with the others. If it is no annotator's, "
+                "name it with --ignore; otherwise spell its labels as they do."
+            )
 
 
 def _id_column(sheet: Sheet) -> list[int]:

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from annotation.labels import MAX_CELLS, MISSING, Codes, Labels, grouped
+from annotation.labels import MAX_CELLS, MISSING, Codes, Labels, grouped, number
 from annotation.reading.choices import as_paths, tags
 from annotation.reading.coding import categorised, coded, votes
 from annotation.reading.label_studio import read_export
-from annotation.reading.layout import Layout, NoLabels, Responses
+from annotation.reading.layout import NONE_MARKS, Layout, NoLabels, Responses
 from annotation.reading.sheets import plain_frame, read_responses
 from ja_solver.errors import InputError, excerpt, listing, located, plural, within_limit
 from ja_solver.formats.files import place, suffix
@@ -53,7 +53,7 @@ def read_survey(source: Any, **layout: Any) -> Survey:
         return source
     if isinstance(source, Labels):
         return Survey(source.items, {ONLY: source}, source.notes)
-    options = Layout(**layout)
+    options = Layout.of(layout)
     with located(place(source)):
         if isinstance(source, str | os.PathLike) and suffix(source) == ".json":
             return _Coder(read_export(source, options), options).survey()
@@ -122,10 +122,16 @@ class _Coder:
 
     def _add_field(self, name: str, cells: pl.Series, rows: Codes | slice) -> None:
         seen = self._annotator[rows] != MISSING
+        if self._layout.missing and not cells.dtype.is_nested():
+            cells = cells.set(cells.cast(pl.String).is_in(list(map(str, self._layout.missing))).fill_null(False), None)
         if (paths := as_paths(cells, self._layout)) is None:
             label, categories, notes = categorised(cells, self._layout.case)
             if blanks := int(np.count_nonzero(seen & (label == MISSING))):
                 notes.append(f"Skipped {plural(blanks, 'blank label')}.")
+            # Numbers sort first, so this is a mark that stands alone among them.
+            if len(categories) > 2 and str(last := categories[-1]).lower() in NONE_MARKS:
+                hint = f"{excerpt(last)} is read as a label. If it means none, give --missing {last}."
+                notes += [hint] * (number(categories[-2]) is not None)
             self._add_question(name, rows, label, categories, notes)
             return
         found = tags(paths, self._layout.case != "keep")

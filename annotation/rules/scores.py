@@ -50,7 +50,7 @@ class Scores:
         """With each known category as its item's only winner."""
         dense, rows = self.dense(categories), np.flatnonzero(known != MISSING)
         winners = dense.winners.copy(order="F")
-        winners[rows] = known[rows, None] == np.arange(categories)
+        winners[rows] = known[rows, None] == dense.options[rows]
         return replace(dense, winners=winners)
 
     def tie_broken(self, policy: str) -> "Scores":

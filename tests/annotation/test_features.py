@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import polars as pl
 import pytest
@@ -46,6 +48,12 @@ def test_numbers_are_binned_and_the_output_says_how():
     assert by_name({"x": values, "y": values}, categorical=["x"])["x"].values == 100
 
 
+def test_stray_text_among_numbers_is_refused():
+    with pytest.raises(InputError, match="row 31, column 'x': 'About 3' stands among numbers"):
+        by_name(table := {"y": [0, 1] * 16, "x": [*map(str, range(30)), "About 3", "NA"]})
+    assert by_name(table, categorical="x")["x"].values == 32
+
+
 def test_the_cleaned_table_keeps_every_row_and_cell(ja, tmp_path):
     (table := tmp_path / "t.csv").write_text("id,ones,a,b,scaled,y\n007,1,0,0,0,u\n008,1,1,1.0,2,v\n009,1,1,1,2,\n")
     result = ja("features", table, "--target", "y", "--cleaned", tmp_path / "c.csv", "--plot", tmp_path / "p.png")
@@ -64,6 +72,6 @@ def test_the_tree_learns_a_signal_and_not_noise():
 
 
 def test_a_missing_extra_is_named(monkeypatch):
-    monkeypatch.setitem(__import__("sys").modules, "sklearn.tree", None)
+    monkeypatch.setitem(sys.modules, "sklearn.tree", None)
     with pytest.raises(InputError, match=r"\[learn\]"):
         annotation.features({"x": [1, 2], "y": [1, 2]}, "y", tree=True)

@@ -72,6 +72,19 @@ def test_letter_case():
     assert vote(letters, case="ignore").labels == {"x": ["a"]}
 
 
+def test_a_full_stop_or_wide_letters_make_no_new_label():
+    result = annotation.aggregate(
+        [("x", who, label) for who, label in enumerate(["pos", "pos", "pos.", "ｐｏｓ", ".", ".."])]
+    )
+    assert result.source.categories == [".", "..", "pos"]
+    assert "'pos.' as 'pos'" in result.notes[0]
+
+
+def test_gold_matches_labels_that_were_saved_as_floats():
+    rows = [("x", "p", "2.0"), ("y", "p", "3.0"), ("z", "p", "4.0")]
+    assert annotation.aggregate(rows, gold={"x": "2", "y": "3", "z": "04"}).correct == 2
+
+
 def test_a_table_as_people_save_it(file):
     path = file("Batch 7;;\n\n Task ;WORKER;Label\nx;p;a\n;;\nx;q;a\n")
     assert vote(path).labels == {"x": ["a"]}
@@ -91,6 +104,24 @@ def test_wide_sheets_need_their_orientation(file):
     assert vote(file("p,q\na,a\na,b\n"), wide="items-in-rows").labels == {1: ["a"], 2: ["a", "b"]}
     with pytest.raises(InputError, match="may name the rows or hold labels"):
         vote(file("p,q\n1,2\n2,2\n"), wide="items-in-rows")
+
+
+def test_a_column_of_remarks_is_no_annotator():
+    sheet = {"id": range(6), "text": [f"sentence {n}" for n in range(6)], "p": list("ababab"), "q": list("ababaa")}
+    with pytest.raises(InputError, match="column 'text' has no label in common"):
+        annotation.read_labels(sheet, wide="items-in-rows")
+    assert annotation.read_labels(sheet, wide="items-in-rows", ignore="text").annotators == ["p", "q"]
+
+
+def test_a_mark_among_numbers_is_a_label_until_it_is_declared_missing():
+    rows = [("x", "p", "1"), ("x", "q", "2"), ("x", "r", "NA")]
+    assert "--missing NA" in annotation.read_labels(rows).notes[0]
+    assert annotation.read_labels(rows, missing="NA").categories == ["1", "2"]
+
+
+def test_a_misspelt_keyword_gets_a_suggestion():
+    with pytest.raises(InputError, match="Did you mean 'annotator'"):
+        annotation.aggregate([("x", "p", "a")], anotator="who")
 
 
 def test_mturk(file):

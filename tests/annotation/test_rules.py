@@ -165,6 +165,11 @@ def test_a_known_label_may_be_one_that_nobody_chose():
     assert result.labels == {"x": ["a"], "y": ["b"]}
 
 
+def test_known_labels_leave_a_question_without_votes_undecided():
+    rows = [("x", "p", "a", "first"), ("x", "p", None, "second")]
+    assert annotation.aggregate(rows, known={"x": {"first": "b"}}).answers == {"x": {"first": ["b"], "second": []}}
+
+
 @pytest.mark.parametrize(
     ("rule", "message"),
     [("dawid", "dawid-skene"), ("greedy", "greedy:15"), ("greedy:x", "whole number"), ("greedy:0,1", "above 0")],

@@ -79,6 +79,9 @@ def test_the_output_is_seeded_and_feeds_annotate(ja, tmp_path):
         texts.append(labels.read_text())
     assert texts[0] == texts[1] != texts[2]
     assert json.loads(ja("annotate", labels, "--gold", gold, "--json").stdout)["correct"] >= 48
+    plan = "--labels", labels, "--gold", gold, "--max-error", 0.1, "--max-questions", 3, "-o", tmp_path / "plan.json"
+    assert ja("filter", "plan", *plan).exit_code == 0
+    assert ja("filter", "replay", plan[-1], labels, "--gold", gold).exit_code == 0
     assert ja("simulate", table, "--target", "y", "--plot", tmp_path / "p.svg").exit_code == 0
     assert (tmp_path / "p.svg").stat().st_size > 10_000
 
