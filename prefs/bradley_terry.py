@@ -8,7 +8,7 @@ from prefs.inference.algebra import one_thread
 from prefs.inference.arcs import Arcs, Floats
 from prefs.inference.belief import Belief
 from prefs.inference.laplace import posterior
-from prefs.inference.links import LOGIT
+from prefs.inference.links import LOGIT, Propagated
 from prefs.inference.newton import Mode
 from prefs.model import Model
 from prefs.pairs import Pairs
@@ -17,7 +17,9 @@ from prefs.pairs import Pairs
 USUAL_PRIOR_STD = 2.0
 # The usual prior counts as so many items' scores when the votes call for a wider one.
 _USUAL_WEIGHT = 10
-_MOST_WIDENINGS = 6
+# Votes that never contradict each other would widen it for ever.
+_WIDEST_STD = 5.0
+_MOST_WIDENINGS = 8
 
 
 @one_thread()
@@ -47,14 +49,16 @@ def _widen(mode: Mode) -> bool:
     """Refit under a wider prior while the evidence calls for one, by MacKay's update.
 
     A prior that is too narrow makes intervals miss. One that is too wide only makes them cautious, so it stays.
+    Among wide scores most votes are lopsided, and the peak understates the gaps: these fits are of the mean.
     """
     for number in range(_MOST_WIDENINGS):
         variance = mode.prior.own[0]
         freedom = (mode.degrees / (mode.degrees + 1 / variance)).sum()
         wanted = (mode.scores @ mode.scores + _USUAL_WEIGHT * USUAL_PRIOR_STD**2) / (freedom + _USUAL_WEIGHT)
-        if wanted < 1.05 * variance:
+        if (wanted := min(wanted, _WIDEST_STD**2)) < 1.03 * variance:
             return number > 0
         mode.prior = Belief.independent(len(mode.scores), wanted)
+        mode.relink(Propagated(LOGIT, mode.sketch().census().cavity))
         mode.converge()
     return True
 

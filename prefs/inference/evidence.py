@@ -43,7 +43,7 @@ def fit_variances(process: Belief, arcs: Arcs) -> tuple[Variances, Mode]:
         progress(f"Choosing the prior's variances: round {number + 1}")
         sketch = mode.sketch()
         census = sketch.census()
-        mode.relink(Propagated(census.cavity))
+        mode.relink(Propagated(PROBIT, census.cavity))
         moved = mode.step(sketch, 0.1)
         del sketch  # It holds on to this round's prior, which is large.
         if not number:
@@ -65,7 +65,7 @@ def fit_variances(process: Belief, arcs: Arcs) -> tuple[Variances, Mode]:
 def settled(mode: Mode) -> Mode:
     """The fit under the prior as it stands, with the cavities brought up to date."""
     sketch = mode.sketch()
-    mode.relink(Propagated(sketch.census().cavity))
+    mode.relink(Propagated(PROBIT, sketch.census().cavity))
     return mode.converge(sketch)
 
 

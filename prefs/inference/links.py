@@ -9,6 +9,7 @@ from prefs.inference.arcs import Floats
 
 # Few enough that the intermediate arrays stay in the processor's cache.
 _VOTES_AT_ONCE = 16_384
+_MOST_STEPS = 50
 
 
 class Link(ABC):
@@ -58,15 +59,18 @@ class Probit(Link):
         return slope, np.clip(slope * (slope + gap), 0, 1)
 
 
-class Propagated(Probit):
-    """The probit link as expectation propagation sees it, as a function of each gap's posterior mean.
+class Propagated(Link):
+    """A link as expectation propagation sees it, as a function of each gap's posterior mean.
 
     `cavity` is the gap's variance without the vote itself. Where it is zero, the fit is the posterior's peak, which
     understates the gaps between items that have few votes.
     """
 
-    def __init__(self, cavity: Floats) -> None:
-        self._cavity = cavity
+    def __init__(self, link: Link, cavity: Floats) -> None:
+        self._link, self._cavity, self.noise = link, cavity, link.noise
+
+    def chance(self, gap: Floats, variance: Floats) -> Floats:
+        return self._link.chance(gap, variance)
 
     def derivatives(self, gap: Floats) -> tuple[Floats, Floats]:
         slope, curvature = np.empty((2, len(gap)))
@@ -76,17 +80,18 @@ class Propagated(Probit):
         return slope, curvature
 
     def _matched(self, gap: Floats, cavity: Floats) -> tuple[Floats, Floats]:
-        # Newton's method finds the mean without the vote that the vote would move to `gap`. That move is convex.
-        before, spread = gap.copy(), np.sqrt(1 + cavity)
-        while True:
-            slope, curvature = super().derivatives(before / spread)
+        # Newton's method finds the mean without the vote that the vote would move to `gap`.
+        before, spread = gap.copy(), np.sqrt(1 + cavity / self.noise)
+        for _ in range(_MOST_STEPS):
+            slope, curvature = self._link.derivatives(before / spread)
             slope /= spread
-            curvature /= 1 + cavity
+            curvature /= spread**2
             give = 1 - cavity * curvature
             change = (gap - before - cavity * slope) / give
             if not (np.abs(change) > 0.1).any():
-                return slope - curvature * change, curvature / give
+                break
             before += change
+        return slope - curvature * change, curvature / give
 
 
 LOGIT, PROBIT = Logit(), Probit()

@@ -58,7 +58,7 @@ def test_a_weak_link_between_heavily_compared_groups_converges():
     assert prefs.fit(rows, prior_std=2).values() == pytest.approx(dense_fit(prefs.read_pairs(rows))[0], abs=1e-3)
 
 
-@pytest.mark.parametrize(("spread", "count"), [(0.5, 8000), (1, 4000), (2, 8000), (3, 30000)])
+@pytest.mark.parametrize(("spread", "count"), [(0.5, 8000), (1, 4000), (2, 8000), (3, 4000), (3, 30000)])
 def test_intervals_cover_at_about_their_rate(spread, count):
     truth = np.random.default_rng(9).normal(size=400) * spread
     assert 0.91 < covered(prefs.fit(votes(truth, count)), truth).mean() < 0.98
@@ -70,6 +70,12 @@ def test_only_the_default_prior_widens_and_says_so():
     assert widened.values().std() > 1.1 * fixed.values().std()
     assert "raised" in widened.notes[0]
     assert not fixed.notes
+
+
+def test_votes_that_never_disagree_do_not_widen_the_prior_for_ever():
+    model = prefs.fit([(a, b, "left", "x", 1e9) for b in range(20) for a in range(b)])
+    assert model.ranking == list(map(str, range(20)))
+    assert "raised to 5.0" in model.notes[0]
 
 
 def test_a_chain_has_finite_falling_symmetric_scores():
