@@ -9,6 +9,7 @@ from ja_solver.model import Agenda, Profile
 
 MAX_ISSUES = 5_000
 MAX_VOTERS = 100_000
+MAX_JUDGMENTS = 50_000_000
 
 
 def agenda_of(source: Agenda | Profile) -> Agenda:

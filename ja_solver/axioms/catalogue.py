@@ -54,8 +54,7 @@ axiom(
 
 def _treated_differently(e: Election, f: Election) -> Array:
     """By a literal of `e` and one of `f`: the same voters hold them, yet their status differs."""
-    alike = e.everyone(e.ballots[:, :, None] == f.ballots[:, None])
-    return alike & ((e.in_all[:, None] != f.in_all) | (e.in_some[:, None] != f.in_some))
+    return e.same_supporters(f) & ((e.in_all[:, None] != f.in_all) | (e.in_some[:, None] != f.in_some))
 
 
 def _same_sign(e: Election) -> Array:

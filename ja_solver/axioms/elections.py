@@ -72,6 +72,19 @@ class Votes:
         """Likewise, for every voter."""
         return ~self.someone(~condition)
 
+    def same_supporters(self, other: "Votes") -> Array:
+        """By a literal here and one in another profile of the same voters: whether the same voters hold them."""
+        both = join([self.ballots.swapaxes(0, 1), other.ballots.swapaxes(0, 1)])
+        if (
+            isinstance(both, np.ndarray)
+            and isinstance(self.counts, np.ndarray)
+            and both.shape[2] == self.counts.shape[1] == 1
+        ):
+            # One large scene has too many triples of a voter and two literals to compare.
+            kinds = np.unique(np.packbits(both[:, self.counts[:, 0] > 0, 0], axis=1), axis=0, return_inverse=True)[1]
+            return kinds.ravel()[: 2 * self.issues, None, None] == kinds.ravel()[2 * self.issues :, None]
+        return self.everyone(self.ballots[:, :, None] == other.ballots[:, None])
+
     def opposite(self, values: Array) -> Array:
         """An array whose last axis is the literals, with each literal and its complement exchanged."""
         return values[..., np.roll(np.arange(2 * self.issues), self.issues), :]

@@ -5,7 +5,7 @@ from itertools import chain, product
 
 import numpy as np
 
-from ja_solver.axioms.arguments import MAX_VOTERS
+from ja_solver.axioms.arguments import MAX_JUDGMENTS, MAX_VOTERS
 from ja_solver.axioms.judging import Question
 from ja_solver.axioms.shapes import Array, Case, Scene, Shape, as_literals
 from ja_solver.errors import InputError, within_limit
@@ -22,7 +22,7 @@ def voters_of(profile: Profile) -> tuple[Signs, list[str]]:
     if not (total := int(profile.counts.sum())):
         raise InputError("there are no ballots that have weight.")
     within_limit(total, MAX_VOTERS, "voters")
-    within_limit(total * len(profile.agenda), 50_000_000, "judgments to check an axiom on")
+    within_limit(total * len(profile.agenda), MAX_JUDGMENTS, "judgments to check an axiom on")
     counts = profile.counts.astype(np.int64)
     named = zip(profile.voters, counts.tolist(), strict=True)
     names = [name if count == 1 else f"{name} #{at + 1}" for name, count in named for at in range(count)]

@@ -14,7 +14,7 @@ from ja_solver.axioms.elections import Election, Votes
 from ja_solver.axioms.forms import Choosing, Form, Optimising, built_in_name, form_of, reads_tally
 from ja_solver.axioms.registry import Axiom
 from ja_solver.axioms.shapes import Array, Case, Scene, Shape, as_literals, with_complements
-from ja_solver.errors import InputError, within_limit
+from ja_solver.errors import within_limit
 from ja_solver.model import Agenda, Judgments, Profile
 from ja_solver.model.judgments import from_literals
 from ja_solver.rules import Rule, aggregate
@@ -40,6 +40,8 @@ class Question:
         self.ordered = axiom.ordered or not rule.anonymous
         self.shape = axiom.shape if self.ordered else axiom.shape.unordered()
         self.undecided = False
+        # A profile on which the rule has no winner breaks no axiom, unless this is unset.
+        self.needs_winners = True
         self._remembered: dict[bytes, tuple[Array, bool]] = {}
 
     @cached_property
@@ -76,9 +78,8 @@ class Question:
             candidates = len(self.outcomes.listed) * (1 if reads_tally(self.rule) else rows)
         elif isinstance(self.form, Choosing):
             candidates = len(self.form.candidates) ** 2 // 4
-        cells = literals * (rows * (literals if self.axiom.span == "pair" else 4) + candidates)
-        within_limit(cells, _MAX_CELLS, f"comparisons in one check of {self.axiom.name}")
-        return cells
+        within_limit(literals * (4 * rows + candidates), _MAX_CELLS, f"comparisons in one check of {self.axiom.name}")
+        return literals * (rows * (literals if self.axiom.span == "pair" else 4) + candidates)
 
     def batch(self, rows: int) -> int:
         """How many such scenes to judge at once."""
@@ -93,12 +94,10 @@ class Question:
 
     def judge(self, elections: Sequence[Election], width: int) -> Array:
         """For each scene, numbers or symbols: whether the axiom fails, where the rule has winners at all."""
-        fails = self.axiom.violation(*elections)
-        if getattr(fails, "dtype", bool) != np.dtype(bool) or not getattr(fails, "shape", ()):
-            raise InputError(f"the axiom {self.axiom.name} must return an array of truth values, its last axis kept.")
-        fails = fails.reshape(-1, fails.shape[-1]).any(0)
+        checkpoint()
+        fails = self.axiom.failures(elections).any(0)
         for election in elections:
-            fails = fails & election.wins.any(0)
+            fails = fails & election.wins.any(0) if self.needs_winners else fails | ~election.wins.any(0)
         return np.broadcast_to(fails, (width,))
 
     def by_form(self, scene: Scene, conflicts: Callable[[Array], Array]) -> list[Election]:

@@ -1,12 +1,16 @@
 """What an axiom is, and the one place where axioms are found by name."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
+
+from ja_solver.axioms.elections import Election
 from ja_solver.axioms.shapes import Array, Shape
 from ja_solver.errors import InputError, excerpt, unknown
+from ja_solver.logic.integers import Bits
 
 Violation = Callable[..., Array]
 
@@ -18,7 +22,7 @@ class Axiom:
     Attributes:
         reading: What the axiom demands, in the words that a verdict repeats.
         violation: From an `Election` for each profile of the shape to an array that is true wherever they break it.
-        says: The sentence under a counterexample. Its fields are those of `Story`.
+        says: The sentence under a counterexample. The manual lists its fields.
         titles: What tables call the profiles. Any further profile follows from those.
         witnesses: So many winners of each profile show a violation, which no further winner undoes. Without this
             promise, SAT is used only on rules that have a single winner.
@@ -37,6 +41,14 @@ class Axiom:
     span: Literal["issue", "pair", "conflict"] | None = None
     ordered: bool = False
     throughout: bool = False
+
+    def failures(self, elections: Sequence[Election]) -> Array:
+        """The violation, by way to fail and by scene."""
+        fails = self.violation(*elections)
+        truths = isinstance(fails, Bits) or (isinstance(fails, np.ndarray) and fails.dtype == bool)
+        if not truths or not fails.shape:
+            raise InputError(f"the axiom {self.name} must return an array of truth values, its last axis kept.")
+        return fails.reshape(-1, fails.shape[-1])
 
 
 AXIOMS: dict[str, Axiom] = {}

@@ -1,7 +1,4 @@
-"""Arrays of symbolic bits and integers, with the operators of numpy, so that one function runs on either.
-
-Whatever has no symbolic meaning, such as branching on a bit, raises `TypeError`.
-"""
+"""Arrays of symbolic bits and integers, with the operators of numpy, so that one function runs on either."""
 
 import math
 import operator
@@ -17,6 +14,8 @@ from ja_solver.logic.linear import Row, at_least, binary_sum, linear_row
 
 # The weight of each variable of a sum. The variable `TRUE` carries its constant.
 Sum = dict[int, int]
+# What a function raises when it does something that has no symbolic meaning.
+NOT_SYMBOLIC = (TypeError, AttributeError)
 _FEW_VALUES = 4
 _MOST_IN_UNARY = 100
 

@@ -141,15 +141,15 @@ class Domain:
             return None
         with effort(_LONG_EFFORT), Oracle(Constraints(0)) as oracle, Oracle(self.constraints) as own:
             gates = oracle.circuit = Gates(spend=checkpoint)
-            majority = np.stack([self.member(gates) for _ in range(3)]).sum(0) > 1  # type: ignore[call-overload]
+            majority = (self.member(gates) + self.member(gates) + self.member(gates)) > 1
             judged, helpers = majority[: self.issues], majority[self.issues :]
             while True:
-                (~self.obeyed(np.concatenate([judged, helpers]))).require()
+                (~self.obeyed(Bits(gates, np.append(judged.values, helpers.values)))).require()
                 if (point := oracle.solve()) is None:
                     return ()
                 if (extension := own.solve(literals := to_literals(to_signs(judged.at(point))))) is None:
                     return tuple(sorted(own.minimal_core(literals) or (), key=abs))
-                helpers = extension[self.issues :]
+                helpers = Bits.of(gates, extension[self.issues :])
         return None
 
     @cached_property

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ja_solver.axioms.agendas.conflicts import Inconsistent, projected
+from ja_solver.axioms.agendas.conflicts import Inconsistent, broken_chain, projected
 from ja_solver.axioms.agendas.counting import count_models
 from ja_solver.axioms.agendas.domain import CONFLICT_EFFORT, Domain
-from ja_solver.axioms.agendas.quotas import hardest_conflicts, unsafe_conflict
+from ja_solver.axioms.agendas.quotas import is_safe
 from ja_solver.solve import Constraints, Oracle, Rankings, checkpoint, effort, to_literals
 from ja_solver.solve.screening import consequences
 
@@ -161,17 +161,12 @@ class Properties:
         """The K from 1 up for which `quota:K`, and those for which `supermajority:K`, is always consistent."""
         if not self.complete:
             return None
-        trivial = [(-1, 1)] * (len(self.settled) < self.domain.issues)
-        conflicts = hardest_conflicts(self.domain) if self.domain.plain else [*self.conflicts, *trivial]
-        # With one quota for all issues, only how many of a set's members are issues matters.
-        kinds = list({tuple(sorted(1 if x > 0 else -1 for x in conflict)) for conflict in conflicts or ()})
-
-        def safe(issues: int, complements: int) -> bool:
-            checkpoint(5 + sum(map(len, kinds)) // 10)
-            return unsafe_conflict(kinds, np.array([issues, complements]), voters) is None
-
-        quotas = range(1, voters + 1)
-        return [k for k in quotas if safe(k, voters + 1 - k)], [k for k in quotas if safe(k, k)]
+        conflicts = [*self.conflicts, *[(-1, 1)] * (len(self.settled) < self.domain.issues)]
+        if (family := self.domain.plain) and family.elements > 2:
+            conflicts += [broken_chain(family, range(family.elements)[::step]) for step in (1, -1)]
+        quotas = np.arange(1, voters + 1)
+        complete, either_way = (is_safe(conflicts, quotas, other, voters) for other in (voters + 1 - quotas, quotas))
+        return quotas[complete].tolist(), quotas[either_way].tolist()
 
 
 def entailment_graph(conflicts: Sequence[Inconsistent], issues: int) -> Any:
@@ -252,7 +247,7 @@ def consequences_of(properties: Properties) -> Iterator[str]:
         when = "For some number of voters, no" if properties.blocked else "For every number of voters, some"
         yield f"{when} anonymous rule meets {_DICTATORSHIPS[1]} (Nehring and Puppe)."
     for kind, safe_for in (("neutral", "simplified_median"), ("independent", "syntactic_simplified_median")):
-        if not properties.settled and (is_safe := getattr(properties, safe_for)) is not None:
-            claim = "every {} is consistent" if is_safe else "some {} is inconsistent"
+        if not properties.settled and (safe_here := getattr(properties, safe_for)) is not None:
+            claim = "every {} is consistent" if safe_here else "some {} is inconsistent"
             rule = f"complete, complement-free, anonymous and {kind} rule"
             yield f"For an odd number of voters from 3 up, {claim.format(rule)} (Endriss, Grandi and Porello)."

@@ -8,6 +8,7 @@ from ja_solver.axioms.agendas.conflicts import Inconsistent, broken_chain, place
 from ja_solver.axioms.agendas.domain import Domain
 from ja_solver.model import Agenda, Tally
 from ja_solver.rules import ThresholdRule
+from ja_solver.solve import Point, checkpoint
 from ja_solver.solve.rows import Longs
 
 
@@ -25,7 +26,7 @@ def least_support(rule: ThresholdRule, agenda: Agenda, voters: int) -> Longs:
     return np.concatenate(quotas)
 
 
-def hardest_conflicts(domain: Domain, uniform: bool = True) -> Sequence[Inconsistent] | None:
+def hardest_conflicts(domain: Domain, uniform: bool) -> Sequence[Inconsistent] | None:
     """Minimal inconsistent sets, trivial ones too, among which is one that quotas allow if they allow any.
 
     Of rankings and partitions a few will do, if the quotas are `uniform`: one for issues and one for complements.
@@ -53,3 +54,12 @@ def unsafe_conflict(conflicts: Sequence[Inconsistent], quotas: Longs, voters: in
         if min(room) >= 0 and sum(room) >= voters:
             return conflict
     return None
+
+
+def is_safe(conflicts: Sequence[Inconsistent], for_issues: Longs, for_complements: Longs, voters: int) -> Point:
+    """For many pairs of one quota for all issues and one for all complements: whether no conflict is unsafe."""
+    safe = np.ones(len(for_issues), bool)
+    for issues, complements in {(held := sum(x > 0 for x in own), len(own) - held) for own in conflicts}:
+        checkpoint(voters // 100)
+        safe &= issues * (voters - for_issues) + complements * (voters - for_complements) < voters
+    return safe

@@ -23,7 +23,8 @@ from ja_solver.axioms.synthesis.engine import RuleSearch
 from ja_solver.axioms.synthesis.implicants import Implicants, TooMany
 from ja_solver.axioms.synthesis.tables import Layout
 from ja_solver.axioms.synthesis.windows import View, views
-from ja_solver.logic.integers import Bits, Gates
+from ja_solver.errors import InputError
+from ja_solver.logic.integers import NOT_SYMBOLIC, Bits, Gates
 from ja_solver.solve import Point, Signs, checkpoint, progress
 
 _AT_ONCE, _AT_ONCE_TO_COUNT, _BATCH, _MOST_BROKEN = 2_000, 300_000, 8_192, 1_000
@@ -80,8 +81,11 @@ class _Source:
     def violation(self, elections: Sequence[Election], outcomes: Sequence[Array]) -> Array:
         for election, outcome in zip(elections, outcomes, strict=True):
             election.outcomes, election.wins = outcome[None], np.ones((1, 1), bool)
-        fails = self.axiom.violation(*elections)
-        return fails.reshape(-1, fails.shape[-1])
+        try:
+            return self.axiom.failures(elections)
+        except NOT_SYMBOLIC as error:
+            mend = "Write it with the operators & | ^ ~, sums and comparisons."
+            raise InputError(f"the axiom {self.axiom.name} does not run on symbols: {error}. {mend}") from error
 
     def broken(self, numbers: Array, table: Point) -> Array:
         elections, cells = self.elections(numbers)

@@ -23,7 +23,7 @@ from ja_solver.axioms.synthesis.refutation import refute
 from ja_solver.axioms.synthesis.tables import Layout
 from ja_solver.axioms.synthesis.windows import troubled_part
 from ja_solver.axioms.verifying.inquiry import settle
-from ja_solver.axioms.verifying.theorems import holds_by_theorem, reason_for_all
+from ja_solver.axioms.verifying.theorems import reason_for, reason_for_all
 from ja_solver.errors import InputError, unknown, within_limit
 from ja_solver.model import Agenda, Profile
 from ja_solver.rules import BUILT_IN, Rule, aggregate
@@ -141,7 +141,7 @@ class _Synthesizer(ExitStack):
             question = Question(self._agenda, checked, axiom, tie_break)
             if question.outcomes.listed is None and (tie_break or len(self._agenda) > _MOST_ISSUES_TO_RUN):
                 # Running a rule on a large agenda would take longer than the search that it is meant to spare.
-                return bool(reason_for_all(question)) or all(holds_by_theorem(question, n) for n in numbers)
+                return bool(reason_for_all(question)) or all(reason_for(question, n) for n in numbers)
             result = settle(question, numbers, work=_EFFORT_PER_CHECK)
             if result.stopped in ("time", "interrupt"):
                 raise Stopped(result.stopped)
@@ -229,7 +229,7 @@ def synthesize(
     agenda, profile = agenda_of(agenda), agenda if isinstance(agenda, Profile) else None
     within_limit(len(agenda), MAX_ISSUES, "issues to check axioms on")
     if isinstance(axioms, str):
-        axioms = filter(str.strip, axioms.split(","))
+        axioms = [name for name in axioms.split(",") if name.strip()]
     if not isinstance(axioms, Iterable) or not (chosen := list(dict.fromkeys(map(get_axiom, axioms)))):
         raise InputError("name at least one axiom.")
     if len(numbers := read_voters(voters)) != 1:

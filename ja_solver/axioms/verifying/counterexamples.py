@@ -23,6 +23,7 @@ from ja_solver.solve import Signs
 _MOST_VOTERS = 12
 _MOST_OUTCOMES = 12
 _MOST_ISSUES = 10
+_MOST_ELEMENTS = 10
 _MOST_NAMED = 4
 
 
@@ -95,20 +96,20 @@ def tables(
 ) -> list[str | Table]:
     """Titled ballots above their outcomes. Those issues are shown that are in focus, then some disputed ones."""
     rows = np.array([signs for _, ballots, outcomes in sections for _, signs in (*ballots, *outcomes)])
-    header, cut = [], ""
-    if isinstance(agenda, PairAgenda) and all(agenda.arrange(signs) is not None for signs in rows):
-        header = [agenda.noun]
+    pairs = agenda if isinstance(agenda, PairAgenda) else None
+    arranged = [pairs is not None and pairs.arrange(signs) is not None for signs in rows]
+    # Rankings and partitions have a column of their own. An outcome that is none needs the issues too.
+    fits = pairs is not None and (all(arranged) or (any(arranged) and len(pairs.elements) <= _MOST_ELEMENTS))
+    whole = [pairs.noun] if pairs and fits else []
+    wanted = dict.fromkeys([*focus, *np.argsort((rows == rows[0]).all(0), kind="stable").tolist()])
+    most = 0 if all(arranged) else len(set(focus)) if only or (whole and focus) else max(_MOST_ISSUES, len(set(focus)))
+    issues = sorted(list(wanted)[:most])
+    header = [*whole, *(agenda.issues[issue] for issue in issues)]
+    cut = f"Shown: {len(issues)} of {len(agenda):,} issues; --json has them all." * (0 < len(issues) < len(agenda))
 
-        def cells(signs: Signs) -> list[str]:
-            return [written(agenda, signs)]
-    else:
-        wanted = dict.fromkeys([*focus, *np.argsort((rows == rows[0]).all(0), kind="stable").tolist()])
-        issues = sorted(list(wanted)[: max(0 if only else _MOST_ISSUES, len(set(focus)))])
-        header = [agenda.issues[issue] for issue in issues]
-        cut = f"Shown: {len(issues)} of {len(agenda):,} issues; --json has them all." * (len(issues) < len(agenda))
-
-        def cells(signs: Signs) -> list[str]:
-            return [WORDS[sign] for sign in signs[issues].tolist()]
+    def cells(signs: Signs) -> list[str]:
+        text = [written(agenda, signs) if pairs and pairs.arrange(signs) else "none"] if whole else []
+        return [*text, *(WORDS[sign] for sign in signs[issues].tolist())]
 
     return [
         *(
@@ -133,7 +134,7 @@ def _grouped(vote: Vote) -> list[Named]:
         return named
     runs = [list(run) for _, run in groupby(named, key=lambda voter: voter[1].tobytes())]
     return [
-        run[0] if len(run) == 1 else (f"{run[0][0]} to {run[-1][0].removeprefix('Voter ')} (×{len(run)})", run[0][1])
+        run[0] if len(run) == 1 else (f"{run[0][0]} to {run[-1][0].removeprefix('Voter ')} (×{len(run):,})", run[0][1])
         for run in runs
     ]
 
@@ -201,7 +202,7 @@ def replayed(
     """
     shape, axiom = question.shape, question.axiom
     elections = question.replay(scene)
-    if not all(election.wins.any() for election in elections):
+    if question.needs_winners and not all(election.wins.any() for election in elections):
         return None
     if not question.judge(elections, 1)[0]:
         raise InputError(
@@ -227,7 +228,8 @@ def replayed(
         title = (*axiom.titles, "Together")[at] if at <= len(axiom.titles) > 0 else f"Profile {at + 1}"
         voters = [names[seat] for seat in seats[order].tolist()]
         votes.append(Vote(title * (len(cast) > 1), voters, ballots[order], to_signs_of(election.outcomes[..., 0])))
-    entry = np.argwhere(axiom.violation(*elections))[0, :-1].tolist()
+    fails = axiom.violation(*elections)
+    entry = [int(at) for at in np.unravel_index(fails.argmax(), fails.shape)[:-1]]
     story = Story(question.agenda, elections, entry, names[places[numbers["x"][0]]] if "x" in numbers else "A voter")
     sentence = axiom.says.format_map(story)
     given = len(axiom.titles) or len(votes)

@@ -174,6 +174,8 @@ class _Inquiry:
                 notes.append(f"Different counterexamples that {there}: {len(examples):,}.")
         elif self._exhausted:
             stopped, holds_for = None, scope if isinstance(scope, list) else []
+            if methods == ("theorem",) and not self._reason and isinstance(scope, list):
+                self._reason = ", and ".join(search.reasons)
             methods = ("theorem",) if self._reason else ("counts",) if isinstance(scope, range) else methods
         elif question.undecided:
             notes.append(f"Some profiles have too many tied winners to list ({MAX_TIES:,} at most). Try a tie-break.")

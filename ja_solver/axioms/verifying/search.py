@@ -8,6 +8,7 @@ from itertools import chain, cycle
 
 import numpy as np
 
+from ja_solver.axioms.arguments import MAX_JUDGMENTS
 from ja_solver.axioms.enumeration import MAX_SCENES, every_scene, scene_count
 from ja_solver.axioms.judging import Question
 from ja_solver.axioms.shapes import Case, Scene
@@ -17,7 +18,8 @@ from ja_solver.axioms.verifying.counts import Counts, can_count
 from ja_solver.axioms.verifying.sampling import pointed_scenes, uniform_scenes
 from ja_solver.axioms.verifying.slices import slices
 from ja_solver.axioms.verifying.theorems import quota_paradoxes, reason_for
-from ja_solver.errors import InputError
+from ja_solver.errors import InputError, within_limit
+from ja_solver.logic.integers import NOT_SYMBOLIC
 from ja_solver.solve import Constraints, Oracle, Point, Signs, effort
 
 METHODS = ("auto", "sat", "counts", "enumeration")
@@ -38,6 +40,7 @@ class Search(ExitStack):
         self.question, self.wanted, self.method, self.known = question, wanted, method, known
         self.examples: dict[object, Counterexample] = {}
         self.methods: dict[str, None] = {}
+        self.reasons: dict[str, None] = {}
         self._counts: Counts | None = None
         self._countable, self._symbolic = method in ("auto", "counts"), method in ("auto", "sat")
 
@@ -49,15 +52,15 @@ class Search(ExitStack):
     def voters(self, number: int) -> bool:
         """Look at every profile of so many voters, until done. Returns whether none was left out."""
         self.question.undecided = False
-        if self.method == "auto" and reason_for(self.question, number):
+        if self.method == "auto" and (reason := reason_for(self.question, number)):
+            self.reasons[reason] = None
             return self._rests_on("theorem")
+        within_limit(number * len(self.question.agenda), MAX_JUDGMENTS, "judgments to check an axiom on")
         if self.question.axiom.throughout:
             return self._throughout(number)
-        if self.method == "auto" and (paradoxes := quota_paradoxes(self.question, number)) is not None:
-            self.take("theorem", paradoxes)
-            if self.done or not paradoxes:
-                return self._rests_on("theorem")
-        return self.cases(list(self.question.cases(number, up_to_symmetry=self.wanted == 1)), number)
+        if self.method == "auto":
+            self.take("theorem", quota_paradoxes(self.question, number) or [])
+        return self.done or self.cases(list(self.question.cases(number, up_to_symmetry=self.wanted == 1)), number)
 
     def glance(self, number: int) -> None:
         """Look for a counterexample with so many voters, only where one is found cheaply."""
@@ -114,7 +117,7 @@ class Search(ExitStack):
         if self._counts is None and self._countable and can_count(self.question):
             # Whatever stops this, it is not worth a second try.
             self._countable = False
-            with suppress(TypeError), effort(_COUNTING if self.method == "auto" else None):
+            with suppress(*NOT_SYMBOLIC), effort(_COUNTING if self.method == "auto" else None):
                 self._counts = Counts(self.question, self.enter_context(Oracle(Constraints(0))))
         return self._counts
 
@@ -176,8 +179,7 @@ class Search(ExitStack):
             return False
         try:
             self.take("sat", chain.from_iterable(symbolic.search(self.question, case) for case in cases))
-        except (TypeError, AttributeError):
-            # A user's function did something that has no symbolic meaning.
+        except NOT_SYMBOLIC:
             self._symbolic = False
             return False
         self._rests_on("sat")
@@ -186,10 +188,12 @@ class Search(ExitStack):
     def _throughout(self, number: int) -> bool:
         """The axiom is broken by a case in which no scene is an exception."""
         question, axiom = self.question, self.question.axiom
-        rule, generator = question.rule, np.random.default_rng(0)
+        generator = np.random.default_rng(0)
         opposite = replace(axiom, violation=lambda *each: ~axiom.violation(*each), says="", throughout=False)
+        exceptions = Question(question.agenda, question.rule, opposite, question.tie_break)
+        exceptions.needs_winners = False
         for case in question.cases(number):
-            with Search(Question(question.agenda, rule, opposite, question.tie_break), method=self.method) as inner:
+            with Search(exceptions, method=self.method) as inner:
                 settled = inner.cases([case])
             self.methods |= dict.fromkeys(example.method for example in inner.examples.values()) or inner.methods
             if not inner.examples:

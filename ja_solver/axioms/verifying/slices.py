@@ -72,10 +72,9 @@ def _near_conflicts(question: Question) -> Iterator[Slice]:
         issues = np.sort(np.lexsort([generator.random(outcomes.issues), ~blamed, ~disputed])[:_FEW_ISSUES])
         rational, feasible = (_members(domain, issues, near[0]) for domain in (question.ballots, outcomes))
         if rational and feasible:
-            keys = {"ballot_constraints": [rational], "outcome_constraints": [feasible]}
-            agenda = Agenda(
-                [f"x{issue}" for issue in issues], **({"constraints": [rational]} if rational == feasible else keys)
-            )
+            sides = {"ballot_constraints": [rational], "outcome_constraints": [feasible]}
+            keys = {"constraints": [rational]} if rational == feasible else sides
+            agenda = Agenda.from_keys({"issues": [f"x{issue}" for issue in issues], **keys})
             yield Slice(_on(agenda, question), issues, near[0])
 
 

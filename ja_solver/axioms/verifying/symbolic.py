@@ -32,6 +32,9 @@ def can_search(question: Question, case: Case) -> bool:
         return False
     if case.given.abstains and not reads_tally(question.rule):
         return False
+    may_lack_winners = isinstance(question.form, Optimising) and question.ballots is not question.outcomes
+    if may_lack_winners and not question.needs_winners:
+        return False
     copies = sum(voters * len(case.free(bloc)) for bloc, voters in case.sizes.items())
     size = copies * (3 * len(question.ballots.clauses) + 40 * len(question.agenda))
     if isinstance(question.form, Choosing):
@@ -170,7 +173,8 @@ class _Contest:
         excess = self._excess(outcome)
         (~runs | (excess >= 0)).require()
         self._outcomes.append(outcome)
-        self._wins.append(wins := runs & (excess <= 0))
+        wins: Bits = runs & (excess <= 0)
+        self._wins.append(wins)
         return wins
 
     def election(self, conflicts: "_Conflicts") -> Election:

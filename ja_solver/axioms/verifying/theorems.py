@@ -184,12 +184,9 @@ def reason_for(question: Question, voters: int) -> str | None:
             return "an issue or its complement always reaches its quota"
         if axiom != "completeness" and max(accepting.max(), rejecting.max()) <= voters:
             return "no quota is more than the number of voters"
+    if quota_paradoxes(question, voters) == []:
+        return "no inconsistent set of judgments can reach its quotas while each voter lacks one (Dietrich and List)"
     return None
-
-
-def holds_by_theorem(question: Question, voters: int) -> bool:
-    """Whether a theorem about so many voters shows that the axiom holds."""
-    return bool(reason_for(question, voters)) or quota_paradoxes(question, voters) == []
 
 
 def quota_paradoxes(question: Question, voters: int) -> list[Scene] | None:

@@ -69,7 +69,7 @@ class Verification(Reportable):
         return {"violated": 1, "unknown": 3}.get(self.verdict, 0)
 
     def to_dict(self) -> dict[str, Any]:
-        keys = {
+        keys: dict[str, Any] = {
             "rule": self.rule,
             "axiom": self.axiom,
             "reading": self.reading,
