@@ -11,9 +11,9 @@ from ja_solver.axioms.registry import AXIOMS, Axiom, axiom, get_axiom
 from ja_solver.axioms.synthesis.answers import Synthesis
 from ja_solver.axioms.synthesis.engine import Instance, RuleSearch
 from ja_solver.axioms.synthesis.synthesizer import synthesize
-from ja_solver.axioms.verifying.counterexamples import numbers_of_voters
 from ja_solver.axioms.verifying.verdicts import Verification
 from ja_solver.axioms.verifying.verification import verify, violates
+from ja_solver.axioms.wording import numbers_of_voters
 
 __all__ = [
     "AXIOMS",

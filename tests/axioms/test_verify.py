@@ -7,6 +7,8 @@ import pytest
 
 from ja_solver import AXIOMS, Agenda, InputError, Profile, verify
 from ja_solver.axioms import Question, get_axiom, violates
+from ja_solver.axioms.agendas.domain import domains
+from ja_solver.axioms.verifying.inquiry import settle
 from ja_solver.axioms.verifying.theorems import reason_for, reason_for_all, reason_for_odd
 from ja_solver.rules import BUILT_IN, get_rule
 from tests.axioms.definitions import Definitions, agenda_with, known_agenda
@@ -109,6 +111,34 @@ def test_premise_based_passes_one_reading_of_strategyproofness_and_fails_the_oth
     assert (result.verdict, result.related.verdict, result.related.voters) == ("holds-always", "violated", 3)
     assert "Hamming" in str(result)
     assert "breaks closeness-strategyproofness with 3 voters" in str(result)
+
+
+@pytest.mark.parametrize("rule", ["majority", "kemeny", "msa", "max-hamming", "plurality-voter", "max-approval"])
+def test_one_ballot_stands_for_all_only_where_names_of_alternatives_do_not_matter(rule):
+    for tie_break in (None, "lex"):
+        definitions = Definitions(rule, sorted(all_rankings(3)), tie_break=tie_break)
+        for axiom in ("monotonicity", "strategyproofness:pessimist", "participation:optimist"):
+            expected = "holds" if definitions.holds(axiom, 3) else "violated"
+            assert verify(known_agenda("pref3"), rule, axiom, 3, tie_break, method="enumeration").verdict == expected
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_sat_decides_consistency_where_the_conflicts_are_not_listed(seed):
+    chance = random.Random(seed)
+    rule = chance.choice(["majority", "quota:2", "supermajority:1", "supermajority:2/3", "premise-based"])
+    agenda, tie_break, definitions = random_setting(rule, chance)
+    domains(agenda)[1].conflicts = None
+    for axiom, voters in product(("consistency", "majority-preservation"), (2, 3)):
+        result = verify(agenda, rule, axiom, voters, tie_break, method="sat")
+        assert result.verdict == ("holds" if definitions.holds(axiom, voters) else "violated")
+
+
+def test_a_counterexample_with_more_voters_is_kept_when_effort_runs_out_before_the_fewest():
+    question = Question(
+        Agenda.ranking([f"a{at}" for at in range(12)]), get_rule("kemeny"), get_axiom("independence"), None
+    )
+    result = settle(question, [2, 3], work=1_500_000)
+    assert (result.verdict, result.voters, result.fewest, result.holds_for) == ("violated", 3, False, ())
 
 
 def test_a_voter_is_no_dictator_where_the_rule_has_no_winner():

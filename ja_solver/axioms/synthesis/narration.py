@@ -1,6 +1,6 @@
 """Putting a refutation into words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
@@ -11,21 +11,13 @@ from ja_solver.axioms.synthesis.engine import Instance
 from ja_solver.axioms.synthesis.proofs import Proof, Shown
 from ja_solver.axioms.synthesis.refutation import Refutation, Step
 from ja_solver.axioms.synthesis.tables import Layout
+from ja_solver.axioms.wording import in_runs, joined
 from ja_solver.model import Agenda
 from ja_solver.solve import Signs, to_signs
 
 
-def _joined(names: Sequence[object], word: str = "and") -> str:
-    return f" {word} ".join(filter(None, [", ".join(map(str, names[:-1])), str(names[-1])]))
-
-
-def _cited(lines: Iterable[int]) -> str:
-    """`line 2`, or `lines 2, 3 and 5 to 9`."""
-    names, numbers = list[str](), sorted(lines)
-    for _, pairs in groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0]):
-        run = [str(number) for _, number in pairs]
-        names += run if len(run) < 3 else [f"{run[0]} to {run[-1]}"]
-    return f"line{'s' * (len(numbers) > 1)} {_joined(names)}"
+def _cited(lines: Collection[int]) -> str:
+    return f"line{'s' * (len(lines) > 1)} {in_runs(sorted(lines))}"
 
 
 @dataclass
@@ -58,7 +50,7 @@ class Narrator:
 
     def proof(self, is_part: bool = False) -> Proof:
         """The whole proof. It says so if the agenda is only a part of the user's."""
-        self._say(0, self._notation() + f" Only {_joined(self._agenda.issues)} are needed here." * is_part)
+        self._say(0, self._notation() + f" Only {joined(self._agenda.issues)} are needed here." * is_part)
         links = sorted(self._refutation.links, key=lambda link: self._leader(link.clause[1]))
         for leader, own in groupby(links, key=lambda link: self._leader(link.clause[1])):
             self._lemma[leader] = self._say(0, self._equality(list(own)))
@@ -89,7 +81,7 @@ class Narrator:
         on, example = ("how many", "2") if layout.anonymous else ("which", "{1,2}")
         who = "2 voters" if layout.anonymous else "voters 1 and 2"
         return (
-            f"By {_joined(by)}, whether the outcome holds a judgment φ depends only on {on} voters hold it"
+            f"By {joined(by)}, whether the outcome holds a judgment φ depends only on {on} voters hold it"
             f"{', and not on φ' * layout.systematic}. Write φ@{example} for: φ is accepted when exactly {who} hold it."
             + among
         )
@@ -99,7 +91,7 @@ class Narrator:
         why = ", as profiles in which two of them have the same supporters link them all" * self._layout.independent
         axioms = list(dict.fromkeys(link.axiom for link in links))
         why *= all("neutrality" in axiom for axiom in axioms)
-        return f"By {_joined(axioms)}, {_joined(cells)} hold or fail together{why}."
+        return f"By {joined(axioms)}, {joined(cells)} hold or fail together{why}."
 
     def _profile(self, ballots: Signs) -> str:
         number = len(self._profiles)
@@ -131,18 +123,18 @@ class Narrator:
             whole = np.zeros((len(ballots), len(self._agenda)), np.int8)
             whole[:, origin.issues] = ballots
             names.append(self._profile(whole))
-        where = f" in profile{'s' * (len(names) > 1)} {_joined(names)}" if names else ""
+        where = f" in profile{'s' * (len(names) > 1)} {joined(names)}" if names else ""
         true, false = (self._cells(sorted(abs(x) for x in instance.clause if x * side > 0)) for side in (1, -1))
         if true and false:
-            asks = f"{_joined(false)} {'imply' if len(false) > 1 else 'implies'} {_joined(true, 'or')}"
+            asks = f"{joined(false)} {'imply' if len(false) > 1 else 'implies'} {joined(true, 'or')}"
         elif false:
-            asks = f"{_joined(false)} {({1: 'fails', 2: 'cannot both hold'}).get(len(false), 'cannot all hold')}"
+            asks = f"{joined(false)} {({1: 'fails', 2: 'cannot both hold'}).get(len(false), 'cannot all hold')}"
         else:
-            asks = f"{_joined(true, 'or')} holds" if true else "no outcome will do"
+            asks = f"{joined(true, 'or')} holds" if true else "no outcome will do"
         return f"By {instance.axiom}{where}, {asks}"
 
     def _claim(self, hold: bool, cells: set[int]) -> str:
-        return f"{_joined(self._cells(sorted(cells)))} {'hold' if hold else 'fail'}{'s' * (len(cells) == 1)}"
+        return f"{joined(self._cells(sorted(cells)))} {'hold' if hold else 'fail'}{'s' * (len(cells) == 1)}"
 
     def _tell(self, steps: Sequence[Step], depth: int) -> None:
         for step in steps:

@@ -34,7 +34,7 @@ METHODS = ("auto", "sat")
 _EFFORT_PER_CHECK, _EFFORT_PER_AXIOM, _EFFORT_FOR_PROOF, _EFFORT_IF_HOPELESS = 200_000, 500_000, 3_000_000, 20_000_000
 _EFFORT_FOR_PART = 3_000_000
 _HOPELESS_SCENES = 10**9
-_MOST_INSTANCES_FOR_PROOF, _MOST_CELLS_FOR_PROOF = 150_000, 200
+_MOST_INSTANCES_FOR_PROOF, _MOST_CELLS_FOR_PROOF = 150_000, 100
 _MOST_NAMED, _MOST_ISSUES_TO_RUN = 64, 200
 # These shape the table, and so need no instances. A table has one outcome anyway.
 _BUILT_INTO_TABLE = ("independence", "systematicity", "anonymity", "resoluteness")

@@ -13,17 +13,15 @@ from ja_solver.axioms.elections import Election
 from ja_solver.axioms.given import anchor
 from ja_solver.axioms.judging import Question, ballots_cast, to_signs_of
 from ja_solver.axioms.shapes import Array, Scene
-from ja_solver.errors import InputError, listing, plural
+from ja_solver.axioms.wording import tables, written
+from ja_solver.errors import InputError, listing
 from ja_solver.model import Agenda, Judgments, PairAgenda, Profile, as_text
 from ja_solver.model.display import Named
-from ja_solver.model.judgments import WORDS
 from ja_solver.report import Table
 from ja_solver.solve import Signs
 
 _MOST_VOTERS = 12
 _MOST_OUTCOMES = 12
-_MOST_ISSUES = 10
-_MOST_ELEMENTS = 10
 _MOST_NAMED = 4
 
 
@@ -86,45 +84,6 @@ class Counterexample:
             cut = f" ({len(shown)} of {len(vote.winners):,} winners)" * (len(shown) < len(vote.winners))
             sections.append(((vote.title + cut).strip(), _grouped(vote), winners))
         return [*tables(self.agenda, sections, self.issues), self.sentence]
-
-
-def tables(
-    agenda: Agenda,
-    sections: Sequence[tuple[str, Sequence[Named], Sequence[Named]]],
-    focus: Sequence[int] = (),
-    only: bool = False,
-) -> list[str | Table]:
-    """Titled ballots above their outcomes. Those issues are shown that are in focus, then some disputed ones."""
-    rows = np.array([signs for _, ballots, outcomes in sections for _, signs in (*ballots, *outcomes)])
-    pairs = agenda if isinstance(agenda, PairAgenda) else None
-    arranged = [pairs is not None and pairs.arrange(signs) is not None for signs in rows]
-    # Rankings and partitions have a column of their own. An outcome that is none needs the issues too.
-    fits = pairs is not None and (all(arranged) or (any(arranged) and len(pairs.elements) <= _MOST_ELEMENTS))
-    whole = [pairs.noun] if pairs and fits else []
-    wanted = dict.fromkeys([*focus, *np.argsort((rows == rows[0]).all(0), kind="stable").tolist()])
-    most = 0 if all(arranged) else len(set(focus)) if only or (whole and focus) else max(_MOST_ISSUES, len(set(focus)))
-    issues = sorted(list(wanted)[:most])
-    header = [*whole, *(agenda.issues[issue] for issue in issues)]
-    cut = f"Shown: {len(issues)} of {len(agenda):,} issues; --json has them all." * (0 < len(issues) < len(agenda))
-
-    def cells(signs: Signs) -> list[str]:
-        text = [written(agenda, signs) if pairs and pairs.arrange(signs) else "none"] if whole else []
-        return [*text, *(WORDS[sign] for sign in signs[issues].tolist())]
-
-    return [
-        *(
-            Table(["", *header], [[name, *cells(signs)] for name, signs in (*above, *below)], title, [len(above)])
-            for title, above, below in sections
-        ),
-        cut,
-    ]
-
-
-def written(agenda: Agenda, signs: Signs) -> str:
-    """A judgment set in one piece of text: as a ranking or partition where it is one."""
-    if isinstance(agenda, PairAgenda) and agenda.arrange(signs) is not None:
-        return agenda.write(agenda.family.labels(signs > 0))
-    return as_text(signs)
 
 
 def _grouped(vote: Vote) -> list[Named]:
@@ -234,15 +193,3 @@ def replayed(
     sentence = axiom.says.format_map(story)
     given = len(axiom.titles) or len(votes)
     return Counterexample(question.agenda, tuple(votes), given, sentence, tuple(story.issues), scene, method)
-
-
-def numbers_of_voters(numbers: Sequence[int]) -> str:
-    """`3 voters`, `1 to 7 voters` or `1, 2 and 4 voters`."""
-    if len(numbers) == 1:
-        return plural(numbers[0], "voter")
-    steps = set(np.diff(numbers).tolist())
-    if len(numbers) > 2 and steps == {1}:
-        return f"{numbers[0]:,} to {numbers[-1]:,} voters"
-    if len(numbers) > 4 and steps == {2}:
-        return f"{numbers[0]:,}, {numbers[1]:,}, ... {numbers[-1]:,} voters"
-    return f"{', '.join(map(str, numbers[:-1]))} and {numbers[-1]} voters"

@@ -15,7 +15,7 @@ from ja_solver.axioms.verifying.verdicts import Verdict, Verification
 from ja_solver.errors import InputError, plural
 from ja_solver.model import Profile
 from ja_solver.rules import ThresholdRule
-from ja_solver.solve import Stopped, effort, progress, to_signs
+from ja_solver.solve import Stopped, checkpoint, effort, progress, to_signs
 from ja_solver.solve.control import Reason
 
 # Some numbers of voters, a range of them that stands for all or for all odd ones, or a profile.
@@ -111,6 +111,7 @@ class _Inquiry:
         """Whether no profile of so many voters was left out."""
         search, settled, before = self._search, None, len(self._search.examples)
         progress(f"{self._question.axiom.name} with {plural(number, 'voter')}")
+        checkpoint(200)
         try:
             if example := self._ahead.get(number):
                 search.examples[example.key] = example

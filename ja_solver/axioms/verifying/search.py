@@ -88,9 +88,12 @@ class Search(ExitStack):
             return True
         cost = self._cost(cases, self.question.ballots.listed)
         if self.method == "auto":
+            # Where the real rule has to run on each sample, slices are the cheaper guess.
+            if cost > _AT_ONCE and self.question.vectorised:
+                self._sample(cases, _GLANCE)
             if number and cost > _SOON:
                 self._pad(number)
-            if cost > _AT_ONCE and not self.done:
+            if cost > _AT_ONCE and not self.question.vectorised:
                 self._sample(cases, _GLANCE)
             if self.done:
                 return True

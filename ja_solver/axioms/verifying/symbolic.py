@@ -253,6 +253,9 @@ class _Conflicts:
         for judgments, inconsistent in self._claims.values():
             signs = to_signs_of(judgments.at(point))
             if inconsistent.at(point) and signs.max() < 2 and (found := feasible.solve(to_literals(signs))) is not None:
-                (~inconsistent | (judgments & ~with_complements(found[: len(signs)], 0)).any(0)).require()
+                # Any set is consistent that obeys the constraints once it takes the rest from this extension.
+                accepted, rejected = judgments[: len(signs)], judgments[len(signs) :]
+                filled: Array = np.concatenate([accepted | (~rejected & found[: len(signs)]), found[len(signs) :]])
+                (~inconsistent | (accepted & rejected).any(0) | ~self._domain.obeyed(filled)).require()
                 refined = True
         return refined

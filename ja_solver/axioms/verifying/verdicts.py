@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ja_solver.axioms.verifying.counterexamples import Counterexample, numbers_of_voters
+from ja_solver.axioms.verifying.counterexamples import Counterexample
+from ja_solver.axioms.wording import numbers_of_voters
 from ja_solver.errors import plural
 from ja_solver.model.judgments import WORDS
 from ja_solver.model.result import WHY_STOPPED
