@@ -6,9 +6,10 @@ crowd-kit runs with its defaults, except for MACE. That makes one run of 15 roun
 would take too long here; the ten all begin from the same seed.
 """
 
-import pickle
+import json
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.metadata import version
@@ -105,13 +106,13 @@ def growth() -> Iterator[Table | str]:
         for size in (1_000_000, 10_000_000):
             crowd(size)[0].write_parquet(labels)
             peaks.append(peak_megabytes([sys.executable, "-m", __name__, labels, times, *rules]))
-            columns.append(pickle.loads(times.read_bytes()))
+            columns.append(json.loads(times.read_text()))
     rows = [
         [step, small, large, large / small] for step, small, large in zip(["reading", *rules], *columns, strict=True)
     ]
-    yield Table(["step", "1 million labels, s", "10 million, s", "ratio"], rows, "Growth")
+    yield Table(["step", "1 million labels, CPU s", "10 million, CPU s", "ratio"], rows, "Growth")
     yield (
-        f"One process reads a Parquet file and runs every rule in turn. It held at most {peaks[0]:,} MB and "
+        f"One process reads a Parquet file and runs these rules in turn. It held at most {peaks[0]:,} MB and "
         f"{peaks[1]:,} MB. `auto` includes `bwa` and `ebcc`; `rat`, `com` and `inv` share the code of `diff`."
     )
 
@@ -119,9 +120,13 @@ def growth() -> Iterator[Table | str]:
 def _time_rules(path: str, times: str, *rules: str) -> None:
     for rule in rules:
         annotation.aggregate(crowd(20_000)[0], rule)
-    reading = timed(partial(annotation.read_labels, path), 1)
-    seconds = [timed(lambda rule=rule: len(_labels(reading.value, rule)), 1).seconds for rule in rules]
-    Path(times).write_bytes(pickle.dumps([reading.seconds, *seconds]))
+    clock = [time.process_time()]
+    labels = annotation.read_labels(path)
+    clock.append(time.process_time())
+    for rule in rules:
+        _labels(labels, rule)
+        clock.append(time.process_time())
+    Path(times).write_text(json.dumps(np.diff(clock).tolist()))
 
 
 def _asked(truth: Any, seed: int = 0, **columns: Any) -> tuple[pl.DataFrame, pl.DataFrame]:

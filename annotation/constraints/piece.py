@@ -10,9 +10,9 @@ from annotation.constraints.links import Links
 from annotation.constraints.pairs import Pairs
 from annotation.constraints.template import Template, contradiction
 from annotation.labels import Codes, Mask, paired
-from ja_solver.errors import InputError
+from ja_solver.errors import InputError, plural
 from ja_solver.solve import UNLABELLED, Constraints, Family, Optimum, Partitions, Rankings, Rows, Stopped, explain
-from ja_solver.solve.control import Reason
+from ja_solver.solve.control import Reason, progress
 
 # Where this share of all pairs was asked, a variable for every pair is faster than clauses for cycles.
 _DENSE = 0.2
@@ -94,6 +94,7 @@ class Piece:
                 raise Stopped(found.stopped) if found.stopped else self._contradiction()
             if not (clauses := self._against_cycles(found.point)):
                 return Labelling(found.point[self._columns] == self._positive, None if found.proven else found.stopped)
+            progress(f"Constraints: ruling out {plural(len(clauses), 'more cycle')}")
             self._constraints = self._constraints.with_rows(Rows.of_clauses(clauses))
 
     def _against_cycles(self, point: Mask) -> list[tuple[int, ...]]:

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from annotation.labels import Floats
+from annotation.labels import MAX_CELLS, Floats
 from annotation.rules.crowd import Crowd, softmax
+from ja_solver.errors import within_limit
 
 _TINY = 1e-12
 _FEW_ITEMS = 30
@@ -76,6 +77,7 @@ def ebcc(crowd: Crowd, subtypes: int = 10) -> Floats:
     from scipy.special import digamma
 
     categories, shares = crowd.categories, crowd.shares()
+    within_limit(len(crowd.label) * categories * subtypes, MAX_CELLS, "cells of EBCC's confusion matrices")
     blocks = _blocks(crowd, categories * subtypes)
     prior, frequency, signature = 1 + crowd.on_diagonal(3.0)[:, :, None], shares.sum(1), _signatures(crowd)
     counts, sizes = np.zeros((len(prior), categories, subtypes)), np.zeros((categories, subtypes))
