@@ -9,7 +9,7 @@ from ja_solver.axioms.elections import Election
 from ja_solver.axioms.judging import Question
 from ja_solver.axioms.registry import AXIOMS, Axiom, axiom, get_axiom
 from ja_solver.axioms.synthesis.answers import Synthesis
-from ja_solver.axioms.synthesis.engine import Instance, RuleSearch
+from ja_solver.axioms.synthesis.engine import RuleSearch
 from ja_solver.axioms.synthesis.synthesizer import synthesize
 from ja_solver.axioms.verifying.verdicts import Verification
 from ja_solver.axioms.verifying.verification import verify, violates
@@ -20,7 +20,6 @@ __all__ = [
     "Axiom",
     "Election",
     "Inspection",
-    "Instance",
     "Question",
     "RuleSearch",
     "Synthesis",

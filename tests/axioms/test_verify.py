@@ -8,7 +8,7 @@ import pytest
 from ja_solver import AXIOMS, Agenda, InputError, Profile, verify
 from ja_solver.axioms import Question, get_axiom, violates
 from ja_solver.axioms.agendas.domain import domains
-from ja_solver.axioms.verifying.inquiry import settle
+from ja_solver.axioms.verifying import inquiry
 from ja_solver.axioms.verifying.theorems import reason_for, reason_for_all, reason_for_odd
 from ja_solver.rules import BUILT_IN, get_rule
 from tests.axioms.definitions import Definitions, agenda_with, known_agenda
@@ -133,11 +133,10 @@ def test_sat_decides_consistency_where_the_conflicts_are_not_listed(seed):
         assert result.verdict == ("holds" if definitions.holds(axiom, voters) else "violated")
 
 
-def test_a_counterexample_with_more_voters_is_kept_when_effort_runs_out_before_the_fewest():
-    question = Question(
-        Agenda.ranking([f"a{at}" for at in range(12)]), get_rule("kemeny"), get_axiom("independence"), None
-    )
-    result = settle(question, [2, 3], work=1_500_000)
+def test_a_counterexample_with_more_voters_is_kept_when_effort_runs_out_before_the_fewest(monkeypatch):
+    monkeypatch.setattr(inquiry, "_EFFORT_BEFORE_LOOKING_AHEAD", 1)
+    agenda = Agenda.ranking([f"a{at}" for at in range(12)])
+    result = inquiry.settle(Question(agenda, get_rule("kemeny"), get_axiom("independence"), None), [2, 3], work=200_000)
     assert (result.verdict, result.voters, result.fewest, result.holds_for) == ("violated", 3, False, ())
 
 

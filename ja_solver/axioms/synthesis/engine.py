@@ -1,9 +1,10 @@
 """The search for a rule, which knows only inputs, output bits and axiom instances.
 
-A rule is a table with a row for each input and a column for each bit. An instance is a clause over its cells.
+A rule is a table with a row for each input and a column for each bit. Its cells are numbered from 1, row by row,
+and an instance is a clause over them.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Sized
 from itertools import islice
 from typing import Any, NamedTuple, Self
 
@@ -38,12 +39,10 @@ class RuleSearch:
         gated: How many such instances there are. They are not among the `clauses`, and no proof can tell them.
     """
 
-    def __init__(self, inputs: Iterable[Hashable], bits: Iterable[Hashable]) -> None:
-        self.inputs, self.bits = list(inputs), list(bits)
+    def __init__(self, inputs: Sized, bits: Iterable[Hashable]) -> None:
+        self.inputs, self.bits = inputs, list(bits)
         self.cells = len(self.inputs) * len(self.bits)
         within_limit(self.cells, MAX_CELLS, "cells in the table of a rule")
-        self._rows = {key: row for row, key in enumerate(self.inputs)}
-        self._columns = {key: column for column, key in enumerate(self.bits)}
         self._oracle = Oracle(Constraints(self.cells))
         self.gates = self._oracle.circuit = Gates(self.cells, checkpoint)
         self.gated = 0
@@ -57,15 +56,6 @@ class RuleSearch:
 
     def __len__(self) -> int:
         return sum(map(len, self._instances.values())) + self.gated
-
-    def variable(self, input: Hashable, bit: Hashable) -> int:
-        """The variable that is true when the rule sets this bit on this input."""
-        return self._rows[input] * len(self.bits) + self._columns[bit] + 1
-
-    def cell(self, literal: int) -> tuple[Any, Any]:
-        """The input and the bit of a variable."""
-        row, column = divmod(abs(literal) - 1, len(self.bits))
-        return self.inputs[row], self.bits[column]
 
     def require(self, axiom: str, clause: Iterable[int], about: Any = None) -> None:
         """Add one instance: at least one of these variables, or negated variables, is true."""
