@@ -86,7 +86,7 @@ def coverage():
         fits = [(prefs.fit(pairs, features, inference=inference), truth) for truth, features, pairs in worlds]
         for name, among in [("compared", slice(200)), ("unseen", slice(200, None))]:
             rows.append([f"GPPL, {inference}; {name} items", each, *rates(fits, among, 200)])
-    for spread, each in [(1, 20), (1, 200), (2, 20), (3, 8), (3, 20), (3, 200)]:
+    for spread, each in [(1, 20), (1, 200), (2, 20), (3, 12), (3, 20), (3, 200)]:
         truths = spread * np.random.default_rng(99).normal(size=(10, 200))
         fits = [(prefs.fit(votes(truth, 100 * each, seed)), truth) for seed, truth in enumerate(truths)]
         rows.append([f"Bradley-Terry; true scores of std {spread}", each, *rates(fits)])
