@@ -112,10 +112,13 @@ def _model(problem: Problem, cutoff: float, hint: Point | None) -> Any:
     is_clause = rows.clause_mask()
     clauses = rows.take(is_clause)
     # CP-SAT numbers variables from 0, and writes the negation of i as -i - 1.
-    for clause in clauses._replace(literals=clauses.literals - (clauses.literals > 0)).literal_lists():
-        proto.constraints.add().bool_or.literals.extend(clause)
-    checkpoint(rows.size)
+    clauses = clauses._replace(literals=clauses.literals - (clauses.literals > 0))
+    for batch in np.array_split(np.arange(clauses.size), 1 + clauses.size // 10_000):
+        checkpoint(len(batch))
+        for clause in clauses.take(batch).literal_lists():
+            proto.constraints.add().bool_or.literals.extend(clause)
     for row in rows.take(~is_clause).each():
+        checkpoint(1)
         signed = [weight if literal > 0 else -weight for literal, weight, *_ in zip(*row[:2], strict=True)]
         linear = proto.constraints.add().linear
         linear.vars.extend([abs(literal) - 1 for literal in row.literals])
