@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 import annotation
@@ -59,6 +61,13 @@ def test_counterexamples_are_smallest_and_come_out_of_aggregate(rule, tie_break,
     assert (check.verdict, result.exit_status, max(map(len, check.annotations))) == ("violated", 1, labels)
     for rows, outcome in zip(check.annotations, check.outcomes, strict=True):
         assert annotation.aggregate(rows, rule, tie_break=tie_break).labels.items() <= outcome.items()
+
+
+def test_the_command_checks_a_rule_or_counts_rules(ja):
+    pool = "annotation-axioms", "--agents", 2, "--json"
+    assert ja(*pool, "--rule", "inv").exit_code == 1
+    assert json.loads(ja(*pool).stdout)["rules"] == 9
+    assert "go without" in ja(*pool, "--rule", "inv", "--grounded").stderr
 
 
 def test_a_stopped_search_is_unknown():
