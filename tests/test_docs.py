@@ -6,11 +6,11 @@ import re
 import shlex
 import shutil
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
 import ja_solver
-from ja_solver import RULES
 from ja_solver.cli import cli
 from ja_solver.formats.loading import SUFFIXES
 from ja_solver.model.agenda import KEYS
@@ -24,6 +24,13 @@ COMMAND = re.compile(r"^\$ (?:uv run )?(ja|cat) (.*)\n((?:(?!\$ ).*\n)*)", re.MU
 CHECKER = doctest.OutputChecker()
 
 
+@pytest.fixture(autouse=True)
+def _keeping_the_registries():
+    """The pages register rules and axioms of their own."""
+    with patch.dict(ja_solver.RULES), patch.dict(ja_solver.AXIOMS):
+        yield
+
+
 def first_cells(page):
     """The code that stands in the first cell of any row of the page's tables."""
     cells = re.findall(r"^\| (.*?) \|", (ROOT / "docs" / page).read_text("utf-8"), re.MULTILINE)
@@ -34,25 +41,21 @@ def first_cells(page):
 def test_examples_print_what_they_show(page, ja, examples, tmp_path, monkeypatch):
     shutil.copytree(examples, tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
-    names, rules = {}, dict(RULES)
-    try:
-        for language, block in BLOCK.findall(page.read_text("utf-8")):
-            if language == "pycon":
-                test = doctest.DocTestParser().get_doctest(block, names, page.name, str(page), 0)
-                assert not doctest.DocTestRunner(optionflags=FLAGS).run(test, clear_globs=False).failed
-                names = test.globs
+    names = {}
+    for language, block in BLOCK.findall(page.read_text("utf-8")):
+        if language == "pycon":
+            test = doctest.DocTestParser().get_doctest(block, names, page.name, str(page), 0)
+            assert not doctest.DocTestRunner(optionflags=FLAGS).run(test, clear_globs=False).failed
+            names = test.globs
+            continue
+        for program, command, shown in COMMAND.findall(block):
+            if program == "cat":
+                assert CHECKER.check_output(shown, Path(command).read_text("utf-8"), FLAGS), command
                 continue
-            for program, command, shown in COMMAND.findall(block):
-                if program == "cat":
-                    assert CHECKER.check_output(shown, Path(command).read_text("utf-8"), FLAGS), command
-                    continue
-                result = ja(*shlex.split(command, comments=True))
-                printed = result.stderr if shown.startswith("Error") else result.stdout
-                assert (result.exit_code == 2) == shown.startswith("Error"), result.stderr
-                assert not shown.strip() or CHECKER.check_output(shown, printed, FLAGS), printed
-    finally:
-        RULES.clear()
-        RULES.update(rules)
+            result = ja(*shlex.split(command, comments=True))
+            printed = result.stderr if shown.startswith("Error") else result.stdout
+            assert (result.exit_code == 2) == shown.startswith("Error"), result.stderr
+            assert not shown.strip() or CHECKER.check_output(shown, printed, FLAGS), printed
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

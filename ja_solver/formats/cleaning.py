@@ -43,8 +43,23 @@ def encoded(cells: pl.Series) -> tuple[list[str | None], NDArray[Any]]:
     return [*masks, None], codes
 
 
-def cleaned(columns: Sequence[pl.Series], unguard: bool) -> Iterator[pl.Series]:
-    """Text columns without stray spaces, and with null for an empty cell."""
+def own_codes(cells: pl.Series) -> tuple[list[str | None], NDArray[Any]]:
+    """Like `encoded`, for booleans or a small enum, which need not be spelt out."""
+    texts = cells.dtype.categories.to_list() if isinstance(cells.dtype, pl.Enum) else ["false", "true"]
+    codes = cells.to_physical().cast(pl.UInt8).fill_null(len(texts)).to_numpy()
+    used = [code for code in range(len(texts)) if code in codes] + [len(texts)]
+    renumbered = np.zeros(len(texts) + 1, np.uint8)
+    renumbered[used] = range(len(used))
+    return [*(texts[code] for code in used[:-1]), None], renumbered.take(codes)
+
+
+def cleaned(columns: Sequence[pl.Series], unguard: bool) -> list[pl.Series]:
+    """The columns, those of strings without stray spaces and with null for an empty cell."""
+    tidied = _tidied([column for column in columns if column.dtype == pl.String], unguard)
+    return [next(tidied) if column.dtype == pl.String else column for column in columns]
+
+
+def _tidied(columns: Sequence[pl.Series], unguard: bool) -> Iterator[pl.Series]:
     for count, cells in stacks(columns):
         texts = cells if (masks := _few_texts(cells)) is None else pl.Series(list(masks), dtype=pl.String)
         lengths = texts.str.strip_chars().str.len_bytes()

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from contextlib import suppress
+from functools import partial
 from itertools import islice, zip_longest
 
 import polars as pl
@@ -18,12 +19,15 @@ SMALL = 1_000_000
 _SEPARATORS = ",;\t|"
 _SAMPLE_ROWS = 100
 _SAMPLE_CHARACTERS = 20_000
+_FEW_TEXTS = 8
+_MANY_COLUMNS = 10
+_CLEAN = re.compile(r"[^\s'](.*\S)?")
 # A last row of our own, which a quote that is never closed would swallow.
 _END = "\x1e"
 
 
-def split_cells(text: str, expected: set[str]) -> tuple[pl.DataFrame, str]:
-    """The cells as text, and the separator. `expected` has the likely headings."""
+def split_cells(text: str, expected: set[str], compact: bool) -> tuple[pl.DataFrame, str]:
+    """The cells as text, and the separator. The other arguments are those of `read_table`."""
     if "\0" in text:
         raise InputError("this is not a table of text. Save it as CSV, .xlsx or .parquet, under that extension.")
     if declared := re.match(r"(?i)sep=([\t,;|:])\n", text):
@@ -31,7 +35,7 @@ def split_cells(text: str, expected: set[str]) -> tuple[pl.DataFrame, str]:
     separator = declared[1] if declared else _separator(text, expected)
     if len(text) > SMALL and not ('"' in text and f'{separator} "' in text):
         with suppress(pl.exceptions.PolarsError, csv.Error):
-            return _by_polars(text, separator), separator
+            return _by_polars(text, separator, compact), separator
     return _by_csv_module(text, separator), separator
 
 
@@ -62,10 +66,26 @@ def _schema(rows: list[list[str]], height: int) -> pl.Schema:
     return pl.Schema({str(column): pl.String for column in range(width)})
 
 
-def _by_polars(text: str, separator: str) -> pl.DataFrame:
+def _by_polars(text: str, separator: str, compact: bool) -> pl.DataFrame:
     head = list(islice(csv.reader(io.StringIO(text[:SMALL]), delimiter=separator), _SAMPLE_ROWS))
     schema = _schema(head, text.count("\n"))
-    return pl.read_csv(text.encode(), has_header=False, separator=separator, schema=schema, missing_columns="insert")
+    read = partial(pl.read_csv, text.encode(), has_header=False, separator=separator, missing_columns="insert")
+    if compact and (enums := _enums(head)):
+        # This fails on a text that the first rows do not have.
+        with suppress(pl.exceptions.PolarsError):
+            return read(schema=dict(schema) | enums)
+    return read(schema=schema)
+
+
+def _enums(head: list[list[str]]) -> dict[str, pl.Enum]:
+    """A type of one byte a cell, where a string takes 16, for each column that seems to have a few clean texts."""
+    columns = {str(at): cells for at, cells in enumerate(zip_longest(*head, fillvalue=""))}
+    few = {at: texts for at, cells in columns.items() if len(texts := set(cells[HEADER_WITHIN:])) <= _FEW_TEXTS}
+    usual = sorted(set().union(*few.values()))
+    if len(head) < _SAMPLE_ROWS or len(few) < _MANY_COLUMNS or len(usual) > 2 * _FEW_TEXTS:
+        return {}
+    texts_of = {at: list(filter(None, dict.fromkeys([*columns[at], *usual]))) for at in few}
+    return {at: pl.Enum(texts) for at, texts in texts_of.items() if all(map(_CLEAN.fullmatch, texts))}
 
 
 def _by_csv_module(text: str, separator: str) -> pl.DataFrame:

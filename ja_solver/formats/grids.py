@@ -25,10 +25,10 @@ class Grid(NamedTuple):
     separator: str = ""
 
 
-def text_grids(path: FilePath, expected: set[str], protect: bool) -> Iterator[Grid]:
+def text_grids(path: FilePath, expected: set[str], protect: bool, compact: bool) -> Iterator[Grid]:
     """Each visible sheet of a file, with every cell as text."""
     if suffix(path) not in WORKBOOKS:
-        cells, separator = split_cells(read_text(path, protect=protect), expected)
+        cells, separator = split_cells(read_text(path, protect=protect), expected, compact)
         yield Grid(cells, separator=separator)
         return
     from ja_solver.formats.workbooks import visible_sheets

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ja_solver.errors import InputError, excerpt, listing, located, suggestion
 from ja_solver.exact import Scaled, fraction, narrow, to_integers
-from ja_solver.formats.cleaning import cleaned, encoded, stacks, without_empty_rows
+from ja_solver.formats.cleaning import cleaned, encoded, own_codes, stacks, without_empty_rows
 from ja_solver.formats.files import suffix
 from ja_solver.formats.grids import Grid, columns_of, parquet, text_grids
 from ja_solver.formats.margins import (
@@ -106,10 +106,9 @@ class Sheet:
 
         The indices have a row for each column. An empty cell's text is None.
         """
-        if all(self.columns[column].dtype == pl.Boolean for column in columns):
-            # Spelling out a large frame of booleans would take most of the time of reading it.
-            for column in columns:
-                yield ["false", "true", None], self.columns[column].cast(pl.UInt8).fill_null(2).to_numpy()[None]
+        if all(self.columns[column].dtype in (pl.Boolean, pl.Enum) for column in columns):
+            for texts, codes in map(own_codes, (self.columns[column] for column in columns)):
+                yield texts, codes[None]
             return
         for count, cells in stacks([self.text(column) for column in columns]):
             texts, codes = encoded(cells)
@@ -179,11 +178,12 @@ def _as_text(cells: pl.Series) -> pl.Series:
     return cells.list.join(";") if cells.dtype == pl.List else cells.cast(pl.String)
 
 
-def read_table(source: Any, expect: Iterable[str] = (), *, protect: bool = True) -> Sheet:
+def read_table(source: Any, expect: Iterable[str] = (), *, protect: bool = True, compact: bool = False) -> Sheet:
     """Read a path, a frame, a mapping of columns or a list of rows.
 
     `expect` has the likely column names. They tell the header from a title above it and the sheet of a workbook
     from its others, and name the cells of plain rows in order. Without `protect`, the file may be rewritten.
+    If `compact`, a large file's columns that have few texts may be enums, to be read through `text` or `coded`.
     """
     if isinstance(source, Sheet):
         return source
@@ -192,7 +192,7 @@ def read_table(source: Any, expect: Iterable[str] = (), *, protect: bool = True)
     if suffix(source) == ".parquet":
         return _of_frame(columns_of(parquet(source, protect), ()))
     expected = set(map(heading, expect))
-    grids = text_grids(source, expected, protect)
+    grids = text_grids(source, expected, protect, compact)
     sheets = {grid.name: sheet for grid in grids if (sheet := _of_grid(grid, expected)) is not None}
     if not sheets:
         raise InputError("it is empty.")
@@ -202,11 +202,7 @@ def read_table(source: Any, expect: Iterable[str] = (), *, protect: bool = True)
 
 
 def _of_frame(named: list[tuple[str, pl.Series]]) -> Sheet:
-    columns = [column for _, column in named]
-    texts = [at for at, column in enumerate(columns) if column.dtype == pl.String]
-    for at, column in zip(texts, cleaned([columns[at] for at in texts], unguard=False), strict=True):
-        columns[at] = column
-    columns, rows = without_empty_rows(columns)
+    columns, rows = without_empty_rows(cleaned([column for _, column in named], unguard=False))
     return Sheet([name.strip() for name, _ in named], columns, rows + 1)
 
 

@@ -1,9 +1,12 @@
 """Judgments, rankings and partitions in every layout. Rows of a table are written with `/` between them."""
 
+import random
+
 import pandas as pd
 import pytest
 
 from ja_solver import Agenda, InputError, Profile, load
+from ja_solver.formats import delimited
 
 DOCTRINAL = Agenda(["valid", "breach", "liable"], ["liable <-> valid & breach"])
 FRUIT = Agenda.ranking(["fig", "kiwi", "lime"])
@@ -171,6 +174,26 @@ def test_every_layout_gives_the_same_partitions(read, table, agenda):
 )
 def test_every_layout_gives_the_same_judgments(read, table):
     assert read(table, DOCTRINAL).judgments == ["111", "1--"]
+
+
+@pytest.mark.parametrize("last", ["1", "-", " 1", "maybe"])
+@pytest.mark.parametrize("cells", [("1", "0", ""), ("yes", "no"), ("1", "2", "3")])
+def test_a_large_table_of_few_texts_reads_like_a_small_one(read, monkeypatch, cells, last):
+    chance, header = random.Random(0), ["count", *"abcdefghijkl", "voter"]
+    rows = [[chance.choice(["20", "70"]), *chance.choices(cells, k=12), f"V{number}"] for number in range(300)]
+    rows[-1][5] = last
+    table = "/".join(map(",".join, [["Survey"], [], header, *rows[:200], header, *rows[200:]]))
+
+    def outcome():
+        try:
+            profile = read(table)
+        except InputError as error:
+            return str(error)
+        return profile.agenda.keys(), profile.voters, profile.judgments, profile.weights, profile.notes
+
+    small = outcome()
+    monkeypatch.setattr(delimited, "SMALL", len(table) - 10)
+    assert (outcome(), isinstance(small, str)) == (small, last == "maybe")
 
 
 def test_an_issue_may_be_called_like_a_column_of_ours(read):

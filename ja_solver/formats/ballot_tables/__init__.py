@@ -24,7 +24,7 @@ def read_ballots(source: Any, agenda: Agenda | None, layout: Layout) -> Draft:
         raise InputError("plain rows have no header. Give a frame or mappings, or make a Profile of the ballots.")
     # Alternatives may fill any row, so only the issues' names tell where the header is.
     issues = () if agenda is None or isinstance(agenda, PairAgenda) else agenda.issues[:_MOST_EXPECTED]
-    columns = Columns.of(read_table(source, [*HEADINGS, *issues]), agenda)
+    columns = Columns.of(read_table(source, [*HEADINGS, *issues], compact=True), agenda)
     long = columns.long() if agenda is None or isinstance(agenda, PairAgenda) else None
     columns = long.columns if long else set_aside(columns, agenda, layout)
     draft = _read(columns, long, agenda, layout)
