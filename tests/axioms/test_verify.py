@@ -136,7 +136,9 @@ def test_sat_decides_consistency_where_the_conflicts_are_not_listed(seed):
 def test_a_counterexample_with_more_voters_is_kept_when_effort_runs_out_before_the_fewest(monkeypatch):
     monkeypatch.setattr(inquiry, "_EFFORT_BEFORE_LOOKING_AHEAD", 1)
     agenda = Agenda.ranking([f"a{at}" for at in range(12)])
-    result = inquiry.settle(Question(agenda, get_rule("kemeny"), get_axiom("independence"), None), [2, 3], work=200_000)
+    result = inquiry.settle(
+        Question(agenda, get_rule("kemeny"), get_axiom("strategyproofness"), None), [2, 3], work=200_000
+    )
     assert (result.verdict, result.voters, result.fewest, result.holds_for) == ("violated", 3, False, ())
 
 

@@ -13,7 +13,7 @@ from ja_solver.model import Agenda, PairAgenda, as_text
 from ja_solver.report import Table
 from ja_solver.solve import Signs
 
-_MOST_LINES = 150
+_MOST_LINES = 200
 _MOST_TABLES = 4
 _MOST_COLUMNS = 5
 

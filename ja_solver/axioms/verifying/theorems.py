@@ -176,6 +176,9 @@ def reason_for(question: Question, voters: int) -> str | None:
         faithful = f"majority max-hamming {_FOLLOW_THE_MAJORITY} {_AMONG_BALLOTS}".split()
         if voters == 1 and name in faithful and axiom != "homogeneity":
             return "a lone voter's ballot is the only winner"
+        by_status = axiom in f"{_NEUTRAL} {_UNANIMOUS} {_MONOTONE}".split() and not question.tie_break
+        if voters == 2 and name in _FOLLOW_THE_MAJORITY.split() and by_status:
+            return "with two voters both ballots win, and every winner holds what they share"
         if voters % 2 and (reason := reason_for_odd(question)):
             return reason
     if name and isinstance(rule, ThresholdRule) and axiom in ("completeness", "unanimity", "weak-unanimity"):
