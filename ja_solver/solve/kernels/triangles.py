@@ -55,7 +55,7 @@ def separate(
             value = np.int16(min(0.5, max(-0.5, values[column])) * 2 * HALF)
             square[a, b], square[b, a] = value, mirror * value
             pairs[candidates, 0], pairs[candidates, 1], pairs[candidates, 2] = a, b, member[column]
-            candidates += (value if member[column] else -value) < HALF - _TOLERANCE
+            candidates += long((value if member[column] else -value) < HALF - _TOLERANCE)
     found, count = blank(2 * candidates, 6 * candidates), long(0)
     for candidate in range(candidates):
         a, b, related = long(pairs[candidate, 0]), long(pairs[candidate, 1]), pairs[candidate, 2] > 0
