@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from annotation.rules import greedy_consensus as greedy_consensus
     from annotation.simulation import Annotators as Annotators
     from annotation.simulation import simulate as simulate
+    from annotation.twins import case_twins as case_twins
 
 # Names load at first use, so that `ja --help` does not wait for polars.
 _NAMES = {
@@ -50,6 +51,7 @@ _NAMES = {
     "result": ("Result",),
     "rules": ("RULES", "greedy_consensus"),
     "simulation": ("Annotators", "simulate"),
+    "twins": ("case_twins",),
 }
 _MODULES = {name: module for module, names in _NAMES.items() for name in names}
 

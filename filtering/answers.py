@@ -10,7 +10,8 @@ from annotation import MISSING, Labels, Survey, matched, read_gold, truth_value
 from filtering.model import Codes, Question
 from filtering.strategy import Strategy
 from filtering.walking import Queues
-from ja_solver.errors import InputError, excerpt, listing, plural, unknown, within_limit
+from ja_solver.errors import InputError, excerpt, listing, located, plural, unknown, within_limit
+from ja_solver.formats.files import place
 from ja_solver.model.names import Names, loose
 
 _MAX_QUEUES = 200_000_000
@@ -71,13 +72,13 @@ def _questions_of(strategy: Strategy, name: str, labels: Labels) -> Codes:
 
 def _kinds_of(question: Question, annotators: list[Any]) -> tuple[Codes, Codes]:
     """The kind of each annotator, and which of them are strangers whose kind is a guess."""
-    place = matched(annotators, list(question.workers))
-    if question.others is None and (place == MISSING).any():
+    found = matched(annotators, list(question.workers))
+    if question.others is None and (found == MISSING).any():
         raise InputError(
-            f"the strategy does not know how able {excerpt(annotators[place.argmin()])} is. "
+            f"the strategy does not know how able {excerpt(annotators[found.argmin()])} is. "
             "List them in the model, under the members of their kind of worker."
         )
-    return np.array([*question.workers.values(), question.others or 0])[place], (place == MISSING) & bool(
+    return np.array([*question.workers.values(), question.others or 0])[found], (found == MISSING) & bool(
         question.others
     )
 
@@ -118,6 +119,7 @@ def read_truth(
     read = read_gold(gold, Labels(nothing, nothing, nothing, items, [], []), **layout)
     given = np.unique(read.label[read.label != MISSING])
     truth = np.full(len(read.categories) + 1, MISSING)
-    truth[given] = positions([read.categories[code] for code in given], truths, "gold label")
+    with located(place(gold)):
+        truth[given] = positions([read.categories[code] for code in given], truths, "gold label")
     # The reader's last note is that no annotator chose these labels, as it was shown none.
     return truth[read.label], list(read.notes[:-1])

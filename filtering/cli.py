@@ -1,30 +1,17 @@
 """`ja filter` and its commands."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
 import click
 
 import filtering
-from annotation.cli import check_outputs, layout_options
+from annotation.cli import check_outputs, layout_options, together
 from filtering.comparison import VARIABLES
 from ja_solver.cli import common
-from ja_solver.errors import import_extra
-from ja_solver.formats.plots import PLOT_SUFFIXES
-
-
-def _options(*options: common.Decorator) -> common.Decorator:
-    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
-
 
 # Numbers stay text here, so that 5% and 1/3 are read as they are in a model's file.
-_problem = _options(
+_problem = together(
     click.argument("model", type=common.FILE, required=False),
     click.option("--selectivity", metavar="P", help="The share of the items that should pass."),
     click.option("--false-positive", metavar="P", help="The chance of a yes on an item that should fail."),
@@ -33,12 +20,12 @@ _problem = _options(
     click.option("--max-error", metavar="P", help="The bound on the share of wrong verdicts."),
 )
 _max_questions = click.option("--max-questions", metavar="M", help="The most answers for any one item.")
-_outputs = _options(
+_outputs = together(
     click.option("--plot", type=common.FILE, metavar="FILE", help="Draw it as PNG, SVG or PDF."),
     common.json_option,
     common.output_option,
 )
-_running = _options(
+_running = together(
     click.option("--items", type=common.FILE, metavar="TABLE", help="The items, with their a-priori scores if any."),
     click.option("--seed", type=int, default=0, show_default=True, help="Keep it the same throughout a job."),
     layout_options,
@@ -78,7 +65,7 @@ def plan(model: Path | None, plot: Path | None, as_json: bool, output: Path | No
     The problem is given by the three rates, by MODEL, a TOML file whose keys the options replace, or by --labels.
     Save the strategy with -o FILE.json, for next and replay.
     """
-    _check(plot, output)
+    check_outputs(output, plot=plot)
     _finish(filtering.plan(model, **options), plot, as_json, output)
 
 
@@ -100,7 +87,7 @@ def compare(
     **options: Any,
 ) -> None:
     """Compare the kinds of strategy, as one number varies or not."""
-    _check(plot, output)
+    check_outputs(output, plot=plot)
     listed = [None if text is None else text.replace(",", " ").split() for text in (kinds, values)]
     result = filtering.compare(model, kinds=listed[0], values=listed[1], **options)
     if plot:
@@ -120,7 +107,7 @@ def evaluate(
 
     GRID has a column for each number of yes and a row for each number of no, as plan -o FILE.csv saves it.
     """
-    _check(plot, output)
+    check_outputs(output, plot=plot)
     _finish(filtering.evaluate(grid, model, **options), plot, as_json, output)
 
 
@@ -151,12 +138,6 @@ def replay(
     """Give a strategy's real cost and error on recorded labels."""
     check_outputs(output)
     common.finish(filtering.replay(strategy, labels, **options, **layout), as_json, output)
-
-
-def _check(plot: Path | None, output: Path | None) -> None:
-    check_outputs(output, (plot, PLOT_SUFFIXES))
-    if plot:
-        import_extra("matplotlib", "plot")
 
 
 def _finish(result: filtering.Plan, plot: Path | None, as_json: bool, output: Path | None) -> NoReturn:

@@ -8,7 +8,7 @@ import click
 import annotation
 from annotation.cli.options import check_outputs, layout_options
 from ja_solver.cli import common
-from ja_solver.formats.plots import PLOT_SUFFIXES, save_figure
+from ja_solver.formats.plots import save_figure
 from ja_solver.formats.saving import TABLE_SUFFIXES
 
 
@@ -63,7 +63,7 @@ def features(
 
     TABLE has a row for each instance and a column for each feature.
     """
-    check_outputs(output, (cleaned, TABLE_SUFFIXES), (plot, PLOT_SUFFIXES))
+    check_outputs(output, (cleaned, TABLE_SUFFIXES), plot=plot)
     result = annotation.features(table, **options)
     if plot:
         save_figure(result.plot(), plot)

@@ -61,7 +61,7 @@ def features(
         notes.append(f"The target has many values, so it is cut into bins from {listing(_spelt(goal.edges[:-1]), 30)}.")
     if binned := [feature.name for feature in found.values() if feature.bins]:
         how = f"about {bins} bins of about equally many rows (--json has the edges)"
-        notes.append(f"Each of {plural(len(binned), 'numeric feature')} is cut into {how}: {listing(binned, 5)}.")
+        notes.append(f"Cut {plural(len(binned), 'numeric feature')} into {how}: {listing(binned, 5)}.")
     if scattered := [excerpt(each.name) for each in found.values() if each.values > max(len(sheet) / 2, bins + 2)]:
         notes.append(f"Most rows have a value of their own in {listing(scattered, 5)}, which inflates its figures.")
     effective = [column for column, feature in found.items() if not feature.removed]

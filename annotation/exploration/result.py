@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import polars as pl
+
 from annotation.exploration.tree import Tree
-from annotation.instances import Instances
+from annotation.instances import Instances, as_numbers
 from ja_solver.errors import listing, plural
 from ja_solver.formats.files import FilePath
 from ja_solver.formats.plots import new_figure
@@ -59,7 +61,15 @@ class Exploration(Reportable):
         """Save every row of the table, without the constant and the duplicate features."""
         sheet, found = self._instances.whole, self._by_column
         kept = [at for at in range(len(sheet.header)) if at not in found or not found[at].removed]
-        save_frame([sheet.header[at] for at in kept], [sheet.columns[at] for at in kept], path)
+        save_frame([sheet.header[at] for at in kept], list(map(self._saved, kept)), path)
+
+    def _saved(self, column: int) -> pl.Series:
+        """Numbers get a decimal point, since -1,5 is text in the tables that are saved."""
+        sheet = self._instances.whole
+        cells = sheet.columns[column]
+        is_measured = column in self._by_column or column == self._instances.target
+        has_commas = is_measured and cells.dtype == pl.String and cells.str.contains(",", literal=True).any()
+        return sheet.numerals(column) if has_commas and as_numbers(sheet, column) is not None else cells
 
     def to_dict(self) -> dict[str, Any]:
         sheet, features = self._instances.sheet, self.features
@@ -78,10 +88,12 @@ class Exploration(Reportable):
     def report(self) -> Report:
         sheet, target, features = self._instances.sheet, self.target, self.features
         effective = [feature for feature in features if not feature.removed]
+        classes = f"{target['classes']:,} classes" if target["classes"] > 1 else "1 class"
         lines = [
             f"{plural(len(sheet), 'row')}, {plural(len(features), 'feature')}, {len(effective):,} effective.",
-            f"Target {sheet.header[self._instances.target]}: {target['classes']:,} classes, baseline "
-            f"{target['baseline']:.1%}, entropy {target['entropy']:.3f} bits, perplexity {target['perplexity']:.3f}.",
+            f"Target {sheet.header[self._instances.target]}: {classes}, "
+            f"baseline {target['baseline']:.1%}, entropy {target['entropy']:.3f} bits, "
+            f"perplexity {target['perplexity']:.3f}.",
         ]
         if tree := self.tree:
             lines.append(

@@ -1,5 +1,6 @@
 """Names to integers, and what must be said of repeated, changed and misspelt labels."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
@@ -17,6 +18,8 @@ from ja_solver.errors import InputError, excerpt, listing, plural
 WORDS = "words"
 # It is odd, so that multiplying by it keeps different hashes different.
 _SCRAMBLER = np.uint64(0x9E3779B97F4A7C15)
+# pandas saves 2 as 2.0 in a column that has a blank. Three zeros may be thousands.
+_WHOLE = re.compile(r"(-?\d+)[.,]00?")
 
 
 def coded(cells: pl.Series) -> tuple[Codes, list[Any]]:
@@ -76,8 +79,10 @@ def categorised(cells: pl.Series, case: str | None = None) -> tuple[Codes, list[
 
 
 def as_word(name: str) -> str:
-    """A label without its letter case, its width, and a full stop after a word."""
+    """A label without its letter case, its width, a full stop after a word, and the .0 of a whole number."""
     word = normalize("NFKC", name).casefold()
+    if word[-1:] == "0" and (whole := _WHOLE.fullmatch(word)):
+        return whole[1]
     return word[:-1] if word[-1:] == "." and word[-3:-1].isalpha() else word
 
 

@@ -10,8 +10,9 @@ import polars as pl
 from annotation.labels import MISSING, Codes, Labels, number
 from annotation.reading.choices import as_paths, tags
 from annotation.reading.coding import as_word, categorised, coded
+from annotation.reading.exports import prefixed
 from annotation.reading.layout import ITEM, LABEL, Layout
-from annotation.reading.sheets import item_cells, prefixed
+from annotation.reading.sheets import item_cells
 from annotation.reading.survey import ONLY, Survey, read_survey
 from ja_solver.errors import InputError, excerpt, listing, located, plural
 from ja_solver.formats.files import place
@@ -38,8 +39,7 @@ def truth_value(name: Any) -> bool | None:
 
 
 def _bare(name: Any) -> str:
-    # pandas saves whole numbers as 2.0 in a column that has a blank.
-    return as_word(loose(name)).removesuffix(".0")
+    return as_word(loose(name))
 
 
 def read_gold(source: Any, labels: Labels, **layout: Any) -> Gold:
@@ -56,7 +56,7 @@ def read_golds(source: Any, survey: Survey, **layout: Any) -> dict[str, Gold]:
         sheet = read_table(_as_table(source), ["item", "label", "question", *ITEM, *_GOLD])
         named = options.item_columns if all(sheet.find(name) is not None for name in options.item_columns) else ()
         code, names = coded(item_cells(sheet, named))
-        position = matched(names, survey.items)
+        position = matched_ids(names, survey.items)
         if (position == MISSING).all():
             theirs = f"It has {listing(names, 3)}, and they have" if names else "They have"
             raise InputError(f"none of its items is among the labelled ones. {theirs} {listing(survey.items, 3)}.")
@@ -122,6 +122,16 @@ def _gold(item: Codes, cells: pl.Series, labels: Labels, notes: list[str]) -> Go
     if len(clashing := np.flatnonzero(label[item] != given)):
         raise InputError(f"the item {excerpt(labels.items[item[clashing[0]]])} has two different labels. Keep one.")
     return Gold(label, [*labels.categories, *(names[at] for at in new)], tuple(notes))
+
+
+def matched_ids(names: Sequence[Any], known: Sequence[Any]) -> Codes:
+    """Like `matched`, where a list that has both `ab` and `AB`, or `1` and `1.0`, means two things by them."""
+    positions = matched(names, known)
+    shared = np.bincount(positions + 1)[positions + 1] > 1
+    for at in np.flatnonzero(shared & (positions != MISSING)).tolist():
+        if str(names[at]) != str(known[positions[at]]):
+            positions[at] = MISSING
+    return positions
 
 
 def matched(names: Sequence[Any], known: Sequence[Any], words: bool = False) -> Codes:

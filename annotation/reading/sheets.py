@@ -1,4 +1,4 @@
-"""Long tables, wide sheets, and the exports of MTurk and Toloka."""
+"""Long tables and wide sheets."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,24 +8,25 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from annotation.reading import exports
+from annotation.reading.coding import as_word
+from annotation.reading.exports import prefixed
 from annotation.reading.layout import ANNOTATOR, ITEM, LABEL, Layout, NoLabels, Responses
-from ja_solver.errors import InputError, excerpt, listing, plural
+from ja_solver.errors import InputError, excerpt, listing, suggestion
 from ja_solver.formats.grids import columns_of
 from ja_solver.formats.tables import Sheet, heading, read_table
 
-_EXPORTED = ("HITId", "WorkerId", "ASSIGNMENT:worker_id")
-_STATUS = ("AssignmentStatus", "ASSIGNMENT:status")
-_NOT_ACCEPTED = ["rejected", "skipped", "expired"]
 _ID_HEADINGS = {heading(name) for name in (*ITEM, *ANNOTATOR, "", "id", "name", "unit", "subject")}
 
 
 def read_responses(source: Any, layout: Layout) -> Responses:
     """The rows of a table of labels."""
     named = [name for name in (*layout.item_columns, layout.annotator, layout.label, layout.question) if name]
-    sheet = read_table(source, ["item", "annotator", "label", "question", *named, *ITEM, *ANNOTATOR, *_EXPORTED])
+    expected = ["item", "annotator", "label", "question", *named, *ITEM, *ANNOTATOR, "HITId", *exports.WORKER]
+    sheet = read_table(source, expected)
     if not len(sheet):
         raise NoLabels("it has no labels.")
-    return _wide(sheet, layout) if layout.wide else _long(sheet, layout)
+    return _wide(sheet, layout) if layout.wide else _long(exports.unpacked(sheet), layout)
 
 
 def plain_frame(source: Any, layout: Layout) -> Sheet | None:
@@ -35,47 +36,47 @@ def plain_frame(source: Any, layout: Layout) -> Sheet | None:
     named = columns_of(source, ())
     header, columns = [name.strip() for name, _ in named], [column for _, column in named]
     sheet = Sheet(header, columns, np.arange(1, len(columns[0]) + 1 if columns else 1))
-    if len(columns) > 3 and (sheet.find(*_STATUS, "left") is not None or ":" in "".join(header)):
+    if len(columns) > 3 and (sheet.find(*exports.STATUS, "left") is not None or ":" in "".join(header)):
         return None
     simple = all(not cells.has_nulls() and (cells.dtype == pl.String or cells.dtype.is_integer()) for cells in columns)
     return sheet if simple and len(layout.item_columns) < 2 else None
-
-
-def prefixed(sheet: Sheet, prefix: str) -> dict[str, int]:
-    """The columns whose names start so, under the rest of their names."""
-    return {title[len(prefix) :]: at for at, title in enumerate(sheet.header) if title.lower().startswith(prefix)}
 
 
 def item_cells(sheet: Sheet, named: Sequence[str]) -> pl.Series:
     """The item of each row. An item that several columns name has their cells with bars between."""
     if named:
         columns = [sheet.require(name) for name in named]
-    elif (found := sheet.find("HITId", "ASSIGNMENT:task_id", *ITEM)) is not None:
+    elif (found := exports.task_column(sheet)) is not None or (found := sheet.find(*ITEM)) is not None:
         columns = [found]
     elif None not in (pair := [sheet.find("left"), sheet.find("right")]):
         columns = [column for column in pair if column is not None]
     else:
-        columns = list(prefixed(sheet, "input:").values()) or [sheet.require(*ITEM[:2])]
+        columns = list(prefixed(sheet, "input:").values()) or [_column(sheet, ITEM[:2])]
     if len(columns) == 1:
         return sheet.filled(columns[0])
     return pl.select(pl.concat_str([sheet.text(at).fill_null("") for at in columns], separator=" | ")).to_series()
 
 
+def _column(sheet: Sheet, names: Sequence[str]) -> int:
+    """The column with one of these names, of which the first is also that of its option."""
+    if (column := sheet.find(*names)) is None:
+        hint = suggestion(names[0], filter(None, sheet.header))
+        raise InputError(f"there is no column {names[0]!r} (or {names[1]}). {hint} Name it with --{names[0]}.")
+    return column
+
+
 def _long(sheet: Sheet, layout: Layout) -> Responses:
-    notes = list(sheet.notes)
-    if (status := sheet.find(*_STATUS)) is not None:
-        refused = sheet.text(status).str.to_lowercase().is_in(_NOT_ACCEPTED).fill_null(False).to_numpy()
-        if refused.any():
-            sheet = sheet.take(~refused)
-            notes.append(f"Left out {plural(int(refused.sum()), 'row')} of rejected or unfinished assignments.")
-    annotator = sheet.require(layout.annotator) if layout.annotator else sheet.find(*_EXPORTED[1:], *ANNOTATOR)
+    annotator = sheet.require(layout.annotator) if layout.annotator else sheet.find(*exports.WORKER, *ANNOTATOR)
     if annotator is None:
         raise InputError(
             f"there is no column 'annotator' (or worker) among: {listing(sheet.header)}. Name it with --annotator, "
             "or for a wide sheet give --wide items-in-rows or --wide annotators-in-rows."
         )
     exported = {} if layout.label else prefixed(sheet, "answer.") or prefixed(sheet, "output:")
-    fields = exported or {"": sheet.require(*([layout.label] if layout.label else LABEL))}
+    fields = exported or {"": sheet.require(layout.label) if layout.label else _column(sheet, LABEL)}
+    sheet = exports.accepted(sheet, [annotator, *fields.values()])
+    if not exported:
+        exports.refuse_packed(sheet, fields[""])
     item = item_cells(sheet, layout.item_columns)
     question = sheet.require(layout.question) if layout.question else None if exported else sheet.find("question")
     taken = [sheet.require(name) for name in layout.item_columns]
@@ -92,7 +93,7 @@ def _long(sheet: Sheet, layout: Layout) -> Responses:
         {name: sheet.columns[at] for name, at in fields.items()},
         None if question is None else sheet.filled(question),
         {name: sheet.columns[sheet.require(name, f"Input.{name}", f"INPUT:{name}")] for name in layout.keep},
-        notes,
+        list(sheet.notes),
     )
 
 
@@ -113,6 +114,8 @@ def _wide(sheet: Sheet, layout: Layout) -> Responses:
     notes = list(sheet.notes)
     if id_columns:
         ids = item_cells(sheet, named) if named else sheet.filled(id_columns[0])
+        if not named and heading(title := sheet.header[id_columns[0]]) not in _ID_HEADINGS:
+            notes.append(f"The column {excerpt(title)} names the rows.")
     else:
         ids = pl.Series(np.arange(1, len(sheet) + 1))
         notes.append("No column names the rows, so they are numbered.")
@@ -150,7 +153,7 @@ def _id_column(sheet: Sheet) -> list[int]:
     if first.has_nulls() or first.n_unique() < len(first):
         return []
     others = pl.concat([sheet.text(at).unique() for at in range(1, len(sheet.header))] or [first.clear()])
-    if not first.is_in(others.implode()).any():
+    if set(map(as_word, others.drop_nulls().unique())).isdisjoint(map(as_word, first)):
         return [0]
     raise InputError(
         f"the column {excerpt(sheet.header[0])} may name the rows or hold labels. "

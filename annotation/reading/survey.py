@@ -14,6 +14,7 @@ from annotation.reading.coding import categorised, coded, votes
 from annotation.reading.label_studio import read_export
 from annotation.reading.layout import NONE_MARKS, Layout, NoLabels, Responses
 from annotation.reading.sheets import plain_frame, read_responses
+from annotation.twins import case_twins
 from ja_solver.errors import InputError, excerpt, listing, located, plural, within_limit
 from ja_solver.formats.files import place, suffix
 
@@ -87,6 +88,7 @@ class _Coder:
         """Every field and question, coded."""
         if not self._items:
             raise NoLabels("it has no labels.")
+        self._notes += [*case_twins("items", self._items), *case_twins("annotators", self._annotators)]
         fields, asked = self._responses.fields, self._asked()
         if asked:
             [cells] = fields.values()

@@ -33,10 +33,17 @@ class Rule:
 
 
 def _fitted(model: Callable[[Crowd], Floats], labels: Labels, known: Codes | None, _: str | None) -> Scores:
-    crowd = Crowd(labels, known)
-    scores = Scores.of_probabilities(labels, crowd.posteriors(model(crowd)))
-    notes = (f"Stopped ({crowd.stopped}): the model had not settled yet.",) if crowd.stopped else ()
-    return replace(scores, notes=notes, stopped=crowd.stopped)
+    crowd, notes = Crowd(labels, known), []
+    # With one vote an item the annotators cannot be judged, and a model would only follow its priors.
+    if len(labels) == crowd.items and not len(crowd.known):
+        beliefs = crowd.shares()
+        notes.append("No item has two labels, so the annotators cannot be judged and their labels stand.")
+    else:
+        beliefs = model(crowd)
+    if crowd.stopped:
+        notes.append(f"Stopped ({crowd.stopped}): the model had not settled yet.")
+    scores = Scores.of_probabilities(labels, crowd.posteriors(beliefs))
+    return replace(scores, notes=tuple(notes), stopped=crowd.stopped)
 
 
 def _auto(labels: Labels, known: Codes | None, tie_break: str | None) -> Scores:

@@ -1,22 +1,23 @@
 """The `ja prefs` commands."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
 import prefs
+from annotation.cli import check_outputs, together
 from ja_solver.cli import common
-from ja_solver.errors import InputError, import_extra
+from ja_solver.errors import InputError
 from ja_solver.formats.files import suffix
-from ja_solver.formats.saving import RESULT_SUFFIXES, check_output
+from ja_solver.formats.saving import RESULT_SUFFIXES
 from ja_solver.solve import running
 from prefs.cli import options
 
 pairs_argument = click.argument("pairs", type=common.FILE)
 model_argument = click.argument("model", type=common.FILE)
-printing = options.together(common.json_option, common.output_option)
+printing = together(common.json_option, common.output_option)
 
 
 @click.group("prefs")
@@ -45,8 +46,7 @@ def fit(pairs: Path, time_limit: float | None, as_json: bool, output: Path | Non
     saves_model = output is not None and suffix(output) == ".npz"
     if saves_model and (arguments["by"] or str(arguments["model"]).lower() == "pagerank"):
         raise InputError("with --by or pagerank there is no one model to save. Save the scores, as .csv or .json.")
-    if output:
-        _check(output, (".npz", *RESULT_SUFFIXES))
+    check_outputs(None, (output, (".npz", *RESULT_SUFFIXES)))
     with running(time_limit):
         model = prefs.fit(pairs, **arguments)
         model.to_dict()  # The uncertainty is worked out at its first use, and falls under the time limit too.
@@ -189,24 +189,9 @@ def simulate(pairs: Path, plot: Path | None, as_json: bool, output: Path | None,
     _answer(lambda: prefs.simulate(pairs, **arguments), as_json, output, plot)
 
 
-def _check(output: Path, suffixes: Sequence[str]) -> None:
-    """Refuse an output that cannot be saved or is an input, although no input has been read yet."""
-    check_output(output, suffixes)
-    given = click.get_current_context().params
-    inputs = [path for name, path in given.items() if isinstance(path, Path) and name not in ("output", "plot")]
-    if output.resolve() in map(Path.resolve, inputs):
-        raise InputError(f"{output} is an input. Choose another name for the output.")
-
-
 def _answer(work: Callable[[], Any], as_json: bool, output: Path | None, plot: Path | None = None) -> None:
     """Do the work once it is known that its result can be saved."""
-    if output:
-        _check(output, RESULT_SUFFIXES)
-    if plot:
-        from ja_solver.formats.plots import PLOT_SUFFIXES
-
-        _check(plot, PLOT_SUFFIXES)
-        import_extra("matplotlib", "plot")
+    check_outputs(output, plot=plot)
     result = work()
     if plot:
         result.plot(plot)

@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from ja_solver.cli.common import FILE, Decorator
+from annotation.cli import together
+from ja_solver.cli.common import FILE
 
 _ROLES = {
     "winner": "The column of the preferred item.",
@@ -20,17 +21,6 @@ _ROLES = {
     "item": "The column of the item shown.",
     "chosen": "The column that says whether it was chosen.",
 }
-
-
-def together(*options: Decorator) -> Decorator:
-    """Several options as one decorator."""
-
-    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
 
 
 def commas(kind: Any = click.STRING) -> Callable[[click.Context, click.Parameter, str | None], Any]:

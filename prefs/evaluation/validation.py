@@ -1,6 +1,5 @@
 """Cross-validation of preference models beside their baselines."""
 
-import math
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,9 +10,7 @@ from typing import Any
 import numpy as np
 from joblib import Parallel, cpu_count, delayed
 
-from ja_solver.errors import InputError, located, plural, unknown
-from ja_solver.formats.files import place
-from ja_solver.formats.tables import read_table
+from ja_solver.errors import InputError, plural, unknown
 from ja_solver.model.names import Names
 from ja_solver.solve import Stopped, checkpoint, listening, progress, running
 from prefs.bradley_terry import fit_bradley_terry
@@ -28,11 +25,12 @@ from prefs.inference.kernel import Kernel
 from prefs.model import Model
 from prefs.pagerank import pagerank
 from prefs.pairs import Pairs
-from prefs.reading.features import Features, read_items
-from prefs.reading.votes import identifiers, read_pairs
+from prefs.reading.features import Features, read_items, read_scores
+from prefs.reading.votes import read_pairs
 
 MODELS = ("gppl", "bradley-terry", "length", "svm", "gpc")
 _MOST_THREADS = 4
+_BLIND = "Where a fold shares no item with the others, bradley-terry can only guess. Features or texts carry over."
 _LENGTHS = ("ling_log_chars", "length", "chars", "words")
 
 
@@ -78,13 +76,19 @@ def evaluate(
     train, tested = train.renumbered(items), tested.renumbered(items)
     trainer = _Trainer(described and described.only(items), length_column, Settings(**settings))
     runs = trainer.runs([models] if isinstance(models, str) else models, inducing)
-    truth = None if gold is None else _read_gold(gold, items) * (-1 if lower_is_better else 1)
+    truth = None if gold is None else read_scores(gold, items) * (-1 if lower_is_better else 1)
     if truth is None:
         notes.append("Correlations are with PageRank on each fold's test votes; --gold gives other scores.")
+    elif unscored := int(np.isnan(truth).sum()):
+        notes.append(f"The correlations leave out {plural(unscored, 'item')} without a gold score.")
     if ties := int((tested.share == 0.5).sum()):
         notes.append(f"Accuracy, AUC and cross-entropy leave out {plural(ties, 'tie')}.")
 
+    blind = any(kind == "bradley-terry" for _, kind, _ in runs)
+
     def measured(name: str, training: Pairs, testing: Pairs) -> list[Fold]:
+        if blind and not np.isin([testing.left, testing.right], [training.left, training.right]).any():
+            notes.append(_BLIND)
         return [
             Fold(name, run, size, _scored(trainer, kind, size, training, testing, truth)) for run, kind, size in runs
         ]
@@ -104,8 +108,8 @@ def evaluate(
         except Stopped as stop:
             if not done:
                 raise
-            return Evaluation(done, stop.reason, tuple(notes))
-    return Evaluation(done, None, tuple(notes))
+            return Evaluation(done, stop.reason, tuple(dict.fromkeys(notes)))
+    return Evaluation(done, None, tuple(dict.fromkeys(notes)))
 
 
 def _read_test(source: Any, by: str | None, columns: dict[str, str], labels: tuple[object, ...]) -> Pairs:
@@ -113,16 +117,6 @@ def _read_test(source: Any, by: str | None, columns: dict[str, str], labels: tup
     with suppress(InputError):
         return read_pairs(source, by=by, columns=columns, labels=labels)
     return read_pairs(source, by=by)
-
-
-def _read_gold(source: Any, items: Sequence[str]) -> Floats:
-    """Each item's gold score, or NaN."""
-    with located(place(source)):
-        sheet = read_table(source, ["id", "score"])
-        known = dict(zip(identifiers(sheet, sheet.require("id")), sheet.numbers(sheet.require("score")), strict=True))
-        if len(known) < len(sheet) or known.keys().isdisjoint(items):
-            raise InputError("it must list items of the votes, each once.")
-    return np.array([known.get(item, math.nan) for item in items])
 
 
 class _Trainer:

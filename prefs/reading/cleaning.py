@@ -5,14 +5,13 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+import annotation
 from ja_solver.errors import InputError, plural
 from prefs.pairs import Pairs
 
 
 def cleaned(pairs: Pairs, rule: str) -> Pairs:
     """One vote of weight 1 for each pair of each group. Where the rule cannot decide, it is a tie."""
-    import annotation
-
     if pairs.annotator is None or pairs.annotator.has_nulls():
         raise InputError("cleaning needs to know who cast each vote. Fill a column annotator, or name it: --annotator.")
     if (pairs.weight != 1).any():

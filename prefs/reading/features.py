@@ -41,7 +41,7 @@ class Features:
     def rows(self, items: Sequence[str]) -> Indices:
         """Where these items are."""
         if missing := [item for item in items if item not in self._rows]:
-            hint = suggestion(missing[0], self.items)
+            hint = suggestion(missing[0], self.items).replace("Choose from:", "Add the rows. The table has")
             kind = "text" if self.embedding else "features"
             raise InputError(f"{plural(len(missing), 'item')} without {kind}: {listing(missing, 5)}. {hint}")
         return np.array([self._rows[item] for item in items], np.intp)
@@ -53,16 +53,22 @@ class Features:
         """The values under an earlier table's columns. No item has a category that this table never mentions."""
         if tuple(names) == self.names:
             return self.values
-        columns = {heading(name): at for at, name in enumerate(self.names)} | {n: at for at, n in enumerate(self.names)}
+        columns = {key(name): at for key in (_spelling, str) for at, name in enumerate(self.names)}
         categorical = {heading(name.partition("=")[0]) for name in self.names if "=" in name}
         values = np.zeros((len(self.items), len(names)))
         for at, name in enumerate(names):
-            if (column := columns.get(name, columns.get(heading(name)))) is not None:
+            if (column := columns.get(name, columns.get(_spelling(name)))) is not None:
                 values[:, at] = self.values[:, column]
             elif "=" not in name or heading(name.partition("=")[0]) not in categorical:
                 name = name.partition("=")[0]
                 raise InputError(f"the model needs the feature {excerpt(name)}. {suggestion(name, self.names)}")
         return values
+
+
+def _spelling(name: str) -> str:
+    """A column's title may be spelt loosely, but the category `a-` is not `a`."""
+    title, equals, value = name.partition("=")
+    return heading(title) + equals + value
 
 
 def read_items(features: Any = None, texts: Any = None, embedding: str | None = None) -> Features | None:
@@ -82,6 +88,9 @@ def read_features(source: Any) -> Features:
         sheet = read_table(source, ["id"])
         within_limit(len(sheet.header) - 1, MAX_FEATURES, "features")
         first, items = _items(sheet)
+        guessed = not heading(sheet.header[first]).endswith(("id", "item")) and sheet.floats(first).count() > 0
+        if guessed and _has_own_index(source):
+            raise InputError(f"the ids may be its index or its {sheet.column_name(first)}. Call the right one 'id'.")
         columns: dict[str, Floats] = {}
         ignored, categories = [], []
         for column, title in enumerate(sheet.header):
@@ -98,11 +107,20 @@ def read_features(source: Any) -> Features:
             raise InputError("it has no column of numbers or categories. For a table of texts, use --texts.")
     values = np.array(list(columns.values()), float).T.copy()
     notes = [f"Left out, as neither numbers nor a few categories: {listing(ignored)}."] if ignored else []
+    if guessed and sheet.header[first]:
+        notes.append(f"The {sheet.column_name(first)} is read as the items' ids, not as a feature.")
     if categories:
         notes.append(f"Read as categories: {listing(categories)}.")
     if empty := int(np.isnan(values).sum()):
         notes.append(f"Filled {plural(empty, 'empty feature cell')} with the column's median.")
     return Features(items, tuple(columns), values, None, (*sheet.notes, *notes))
+
+
+def _has_own_index(source: Any) -> bool:
+    """Whether a pandas frame's index has no name, and yet does more than number the rows."""
+    if not hasattr(source, "reset_index") or any(source.index.names) or source.index.inferred_type == "string":
+        return False
+    return not np.array_equal(source.index, np.arange(len(source)))
 
 
 def _items(sheet: Sheet) -> tuple[int, list[str]]:
@@ -134,6 +152,20 @@ def _columns(sheet: Sheet, column: int) -> dict[str, Floats]:
     if len(values) > MOST_CATEGORIES:
         return {}
     return {f"{title}={value}": (cells == value).fill_null(False).to_numpy().astype(float) for value in values}
+
+
+def read_scores(source: Any, items: Sequence[str]) -> Floats:
+    """These items' scores, or NaN, from a table with `id` first and a column `score`."""
+    with located(place(source)):
+        sheet = read_table(source, ["id", "score"])
+        first, listed = _items(sheet)
+        if (column := sheet.require("score")) == first:
+            raise InputError("it needs a column 'id' beside the scores.")
+        given = np.flatnonzero(~sheet.text(column).str.to_lowercase().is_in(_MISSING).fill_null(True))
+        known = dict(zip((listed[row] for row in given), sheet.take(given).numbers(column), strict=True))
+        if known.keys().isdisjoint(items):
+            raise InputError(f"it has a score for none of the items of the votes: {listing(items, 3)}.")
+    return np.array([known.get(item, np.nan) for item in items])
 
 
 def read_texts(source: Any, by: str | None = None) -> tuple[dict[str, str], list[str] | None]:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from annotation import case_twins
 from ja_solver.errors import InputError, excerpt, listing, located, plural, suggestion, unknown, within_limit
 from ja_solver.formats.files import place
 from ja_solver.formats.tables import Sheet, heading, read_table
@@ -86,9 +87,21 @@ def read_pairs(
     else:
         expect = [*columns.values(), *(name for names in COLUMNS.values() for name in names if len(name) > 1)]
     with located(place(source)):
-        pairs = _Layout(read_table(source, expect), columns, by).read(labels, labelled)
+        pairs = _Layout(_with_arena_label(read_table(source, expect)), columns, by).read(labels, labelled)
         pairs = _usable(pairs) if labelled else pairs
     return cleaned(pairs, clean) if clean else pairs
+
+
+def _with_arena_label(sheet: Sheet) -> Sheet:
+    """Some arenas give the winner as three columns of 0 and 1."""
+    flags = [at for name in ("model_a", "model_b", "tie") if (at := sheet.find(f"winner_{name}")) is not None]
+    if len(flags) < 3 or sheet.find("label", "winner") is not None:
+        return sheet
+    ticks = np.nan_to_num([sheet.numbers(column) for column in flags])
+    if len(wrong := np.flatnonzero(~np.isin(ticks, (0, 1)).all(0) | (ticks.sum(0) > 1))):
+        raise InputError(f"row {sheet.rows[wrong[0]]}: of the three winner columns one must be 1, and the others 0.")
+    label = pl.Series([None, "left", "right", "tie"]).gather(((1, 2, 3) @ ticks).astype(int))
+    return replace(sheet, header=[*sheet.header, "label"], columns=[*sheet.columns, label])
 
 
 def _usable(pairs: Pairs) -> Pairs:
@@ -103,7 +116,7 @@ def _usable(pairs: Pairs) -> Pairs:
         pairs = replace(pairs.take(kept), notes=(*pairs.notes, *notes))
     if not len(pairs):
         raise InputError(" ".join(["there are no votes.", *notes]))
-    return pairs
+    return replace(pairs, notes=(*pairs.notes, *twins)) if (twins := case_twins("items", pairs.items)) else pairs
 
 
 def _numbered(left: pl.Series, right: pl.Series) -> tuple[list[str], Indices, Indices]:

@@ -75,3 +75,9 @@ def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "sklearn.tree", None)
     with pytest.raises(InputError, match=r"\[learn\]"):
         annotation.features({"x": [1, 2], "y": [1, 2]}, "y", tree=True)
+
+
+def test_decimal_commas_are_still_numbers_in_the_cleaned_table(tmp_path):
+    (tmp_path / "in.csv").write_text("id;size;note;y\n007;-1,5;a, b;u\n008;2,25;c;v\n009;;c;u\n")
+    annotation.features(tmp_path / "in.csv", "y", tree=False).save_cleaned(tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text() == 'id,size,note,y\n007,-1.5,"a, b",u\n008,2.25,c,v\n009,,c,u\n'

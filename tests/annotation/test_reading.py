@@ -231,3 +231,62 @@ def test_the_saved_table_has_every_winner_and_never_replaces_the_input(ja, file)
     assert out.read_text().splitlines()[1:] == ["x,'=a,2,0.5,0.0", "x,b,2,0.5,0.0", "y,,0,0.0,0.0"]
     assert ja("annotate", path, "-o", path).exit_code == 2
     assert path.read_text().startswith("item,annotator")
+
+
+def test_a_whole_number_is_one_label_with_or_without_its_zero(file):
+    # pandas saves a column that has a blank as floats.
+    sheet = file("id,ana,bo\nx,1,1.0\ny,2,2.0\nz,2,\n")
+    assert vote(sheet, wide="items-in-rows").labels == {"x": ["1.0"], "y": ["2"], "z": ["2"]}
+    assert annotation.agreement(sheet, wide="items-in-rows").alpha == 1
+    assert vote(sheet, wide="items-in-rows", case="keep").labels["x"] == ["1", "1.0"]
+    assert len(vote([("x", at, label) for at, label in enumerate(["1", "1.000", "1.1", "1.10"])]).labels["x"]) == 4
+
+
+def test_a_first_annotator_does_not_pass_for_the_ids():
+    with pytest.raises(InputError, match="may name the rows or hold labels"):
+        vote(pd.DataFrame({"ana": [1, 2, 3], "bo": [1, None, 3]}), wide="items-in-rows")
+
+
+@pytest.mark.parametrize(("one", "other"), [("1", "1.0"), ("aB", "Ab")])
+def test_gold_ids_that_look_alike_stay_apart(one, other):
+    result = vote([(one, "w", "cat"), ("x", "w", "dog")], gold={one: "cat", other: "dog"})
+    assert result.accuracy == 1
+    assert "1 gold item that the labels lack went unused." in result.notes
+
+
+def test_ids_that_differ_in_case_only_are_reported():
+    result = vote([("x", "Ana", "cat"), ("x", "ana", "dog")])
+    assert result.labels == {"x": ["cat", "dog"]}
+    assert "different annotators: 'Ana' and 'ana'" in result.notes[0]
+
+
+def test_mturk_forms_in_json_are_voted_on_field_by_field():
+    forms = [{"mood": {"label": mood}, "spam": spam} for mood, spam in (("up", True), ("up", False), ("down", False))]
+    batch = {"HITId": ["h"] * 3, "WorkerId": list("abc"), "Answer.taskAnswers": [json.dumps([form]) for form in forms]}
+    assert vote(batch).to_dict()["answers"] == {"h": {"mood.label": ["up"], "spam": ["false"]}}
+    assert vote(batch, label="Answer.mood.label").labels == {"h": ["up"]}
+    with pytest.raises(InputError, match=r"row 1, column 'Answer\.taskAnswers': this is not MTurk's JSON"):
+        vote(batch | {"Answer.taskAnswers": ["[{"] * 3})
+
+
+def test_a_hit_with_only_rejected_or_empty_answers_is_undecided(file):
+    batch = file("HITId,WorkerId,AssignmentStatus,Answer.a\nh1,w,Approved,up\nh2,v,Rejected,down\nh3,w,Approved,{}\n")
+    result = vote(batch)
+    assert result.labels == {"h1": ["up"], "h2": [], "h3": []}
+    assert (list(result.source.annotators), list(result.source.categories)) == (["w"], ["up"])
+
+
+def test_label_studio_csv(file):
+    text = "annotation_id,annotator,id,lead_time,mood\n1,1,7,3.2,up\n2,2,7,1.5,up\n3,1,8,2.0,down\n"
+    with pytest.raises(InputError, match="Name it with --label"):
+        vote(file(text))
+    assert vote(file(text), label="mood").labels == {"7": ["up"], "8": ["down"]}
+    with pytest.raises(InputError, match=r"row 5.*Export the project as JSON"):
+        vote(file(text + '4,2,8,1.0,"{""choices"": [""up"", ""down""]}"\n'), label="mood")
+
+
+def test_an_output_over_an_input_is_refused_before_any_work(ja, file):
+    labels = file("item,annotator,label\nx,w,cat\n")
+    run = ja("annotate", labels, "-o", labels)
+    assert (run.exit_code, run.stdout) == (2, "")
+    assert "is an input" in run.stderr

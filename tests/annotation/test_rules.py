@@ -204,3 +204,10 @@ def test_auto_on_the_public_sets(shared):
         assert auto.accuracy >= with_ties_split - 0.01, folder.name
         accuracies.append(auto.accuracy)
     assert np.mean(accuracies) >= 0.886
+
+
+@pytest.mark.parametrize("rule", MODELS)
+def test_the_labels_of_a_lone_annotator_stand(rule):
+    result = annotation.aggregate([(item, "ana", label) for item, label in enumerate("aaaaabc")], rule)
+    assert list(result.labels.values()) == [[label] for label in "aaaaabc"]
+    assert "cannot be judged" in result.notes[0]

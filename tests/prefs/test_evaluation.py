@@ -85,3 +85,19 @@ def test_the_published_figures_are_passed_on_arguments(shared):
     assert results["gppl"]["accuracy"] >= 0.82
     assert results["gppl"]["auc"] >= 0.895
     assert results["gppl"]["kendall"] >= 0.54
+
+
+def test_items_without_a_gold_score_are_left_out_and_counted():
+    pairs, features, gold = topics()
+    marked = gold.with_columns(score=pl.Series(["NA", None, *map(str, gold["score"][2:])]))
+    with_marks, without = (prefs.evaluate(pairs, features, fold_by="topic", gold=g) for g in (marked, gold[2:]))
+    assert with_marks.to_dict()["pearson"] == without.to_dict()["pearson"]
+    assert "The correlations leave out 2 items without a gold score." in with_marks.notes
+    with pytest.raises(InputError, match="a score for none of the items"):
+        prefs.evaluate(pairs, features, gold=marked[:2])
+
+
+def test_bradley_terry_says_why_it_guesses_on_other_topics():
+    pairs = topics()[0]
+    assert sum("can only guess" in note for note in prefs.evaluate(pairs, fold_by="topic").notes) == 1
+    assert not any("can only guess" in note for note in prefs.evaluate(pairs).notes)

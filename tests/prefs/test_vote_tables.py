@@ -123,3 +123,26 @@ def test_features_are_numbers_flags_and_categories(tmp_path):
 def test_bad_features_name_the_cause(table, message):
     with pytest.raises(InputError, match=message):
         read_features(pl.DataFrame(table))
+
+
+def test_an_arena_with_a_column_for_each_outcome(tmp_path):
+    text = "id,model_a,model_b,winner_model_a,winner_model_b,winner_tie\n1,x,y,1,0,0\n2,y,z,0,1,0\n3,x,z,0,0,1\n"
+    assert rows(read(tmp_path, text)) == [("x", "y", 1, 1), ("y", "z", 0, 1), ("x", "z", 0.5, 1)]
+    with pytest.raises(InputError, match="row 5: of the three winner columns"):
+        read(tmp_path, text + "4,x,y,1,1,0\n")
+
+
+def test_items_that_differ_in_case_only_are_reported():
+    assert "different items: 'Dune' and 'dune'" in prefs.read_pairs([("Dune", "Fjord"), ("Fjord", "dune")]).notes[0]
+
+
+def test_a_feature_does_not_pass_for_the_ids_in_a_frame_s_index():
+    frame = pd.DataFrame({"roast": [3, 2, 1], "price": [5, 5, 8]}, index=[1, 2, 3])
+    with pytest.raises(InputError, match="the ids may be its index or its column 'roast'"):
+        read_features(frame)
+    assert read_features(frame.rename_axis("number")).names == ("roast", "price")
+
+
+def test_a_category_does_not_stand_in_for_one_that_looks_like_it():
+    new = read_features({"id": ["x"], "Grade": ["A-"]})
+    assert new.aligned(["grade=a", "grade=a-"]).tolist() == [[0, 1]]
