@@ -21,14 +21,15 @@ if TYPE_CHECKING:
     from annotation.reading import read_gold as read_gold
     from annotation.reading import read_labels as read_labels
     from annotation.reading import read_survey as read_survey
-    from annotation.reading import truth_value as truth_value
     from annotation.reliability import agreement as agreement
     from annotation.result import Result as Result
     from annotation.rules import RULES as RULES
     from annotation.rules import greedy_consensus as greedy_consensus
     from annotation.simulation import Annotators as Annotators
     from annotation.simulation import simulate as simulate
-    from annotation.twins import case_twins as case_twins
+    from annotation.spellings import NONE_MARKS as NONE_MARKS
+    from annotation.spellings import case_twins as case_twins
+    from annotation.spellings import truth_value as truth_value
 
 # Names load at first use, so that `ja --help` does not wait for polars.
 _NAMES = {
@@ -36,22 +37,12 @@ _NAMES = {
     "axioms": ("AXIOMS", "characterise", "check_axioms"),
     "exploration": ("features",),
     "labels": ("MISSING", "Labels", "grouped"),
-    "reading": (
-        "ITEM",
-        "Gold",
-        "NoLabels",
-        "Survey",
-        "matched",
-        "read_gold",
-        "read_labels",
-        "read_survey",
-        "truth_value",
-    ),
+    "reading": ("ITEM", "Gold", "NoLabels", "Survey", "matched", "read_gold", "read_labels", "read_survey"),
     "reliability": ("agreement",),
     "result": ("Result",),
     "rules": ("RULES", "greedy_consensus"),
     "simulation": ("Annotators", "simulate"),
-    "twins": ("case_twins",),
+    "spellings": ("NONE_MARKS", "case_twins", "truth_value"),
 }
 _MODULES = {name: module for module, names in _NAMES.items() for name in names}
 

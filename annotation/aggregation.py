@@ -13,6 +13,7 @@ from annotation.decision import Decision
 from annotation.labels import MISSING, Labels, inverse, sorted_order
 from annotation.reading import Gold, Survey, read_survey
 from annotation.reading.gold import read_golds
+from annotation.reading.survey import notes_by_question
 from annotation.result import Comparison, Enforcement, Result
 from annotation.rules import RULES, TIE_BREAKS, Rule, get_rule
 from ja_solver.errors import plural, unknown
@@ -79,7 +80,7 @@ def compare(
             scores, enforcement = enforce(survey, scores, logic, codes, tie_break, patient=time_limit is not None)
         elif tie_break:
             scores = {name: each.tie_broken(tie_break) for name, each in scores.items()}
-        own = [*(note for each in scores.values() for note in each.notes), *_caveats(enforcement)]
+        own = [*notes_by_question({name: each.notes for name, each in scores.items()}), *_caveats(enforcement)]
         decisions = {name: Decision(votes, scores[name], golds.get(name)) for name, votes in survey.questions.items()}
         return Result(rule.name, survey.items, decisions, tuple(dict.fromkeys(notes + own)), tie_break, enforcement)
 

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from annotation.reading.layout import ITEM, NONE_MARKS
+from annotation.reading.layout import ITEM
+from annotation.spellings import NONE_MARKS
 from ja_solver.errors import InputError, excerpt, plural
 from ja_solver.formats.tables import Sheet, heading, read_table
 

@@ -12,7 +12,7 @@ from annotation.constraints.template import Template
 from annotation.labels import Mask, paired
 from annotation.reading import Survey
 from annotation.reading.coding import coded
-from annotation.reading.gold import truth_value
+from annotation.spellings import truth_value
 from ja_solver.errors import InputError, excerpt, listing, located
 from ja_solver.logic import parse
 from ja_solver.model.names import loose

@@ -9,8 +9,9 @@ import numpy as np
 
 from annotation.constraints.logic import Logic, Statement
 from annotation.labels import MISSING, Codes, Labels, Mask
-from annotation.reading.gold import matched, truth_value
+from annotation.reading.gold import matched
 from annotation.reading.survey import ONLY
+from annotation.spellings import truth_value
 from ja_solver.errors import InputError, excerpt, listing, located, unknown
 from ja_solver.logic import Atom, encode, linear_row
 from ja_solver.logic.formula import Comparison

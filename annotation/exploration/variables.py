@@ -9,7 +9,7 @@ from annotation.information import entropy
 from annotation.instances import as_numbers
 from annotation.labels import Codes, Floats, distinct, paired
 from annotation.reading.coding import WORDS, categorised
-from annotation.reading.gold import truth_value
+from annotation.spellings import truth_value
 from ja_solver.formats.tables import Sheet
 
 # Whole numbers with no more values than this are taken as codes.

@@ -1,25 +1,22 @@
 """Names to integers, and what must be said of repeated, changed and misspelt labels."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from annotation.labels import MISSING, Codes, Labels, paired, sorted_order
+from annotation.spellings import as_word
 from ja_solver.errors import InputError, excerpt, listing, plural
 
 # A treatment of case that neither asks nor merges where single letters differ in case.
 WORDS = "words"
 # It is odd, so that multiplying by it keeps different hashes different.
 _SCRAMBLER = np.uint64(0x9E3779B97F4A7C15)
-# pandas saves 2 as 2.0 in a column that has a blank. Three zeros may be thousands.
-_WHOLE = re.compile(r"(-?\d+)[.,]00?")
 
 
 def coded(cells: pl.Series) -> tuple[Codes, list[Any]]:
@@ -76,14 +73,6 @@ def categorised(cells: pl.Series, case: str | None = None) -> tuple[Codes, list[
     renamed[order] = np.arange(len(order))
     renamed[:-1] = renamed[standard]
     return renamed.take(codes), [names[code] for code in order], notes
-
-
-def as_word(name: str) -> str:
-    """A label without its letter case, its width, a full stop after a word, and the .0 of a whole number."""
-    word = normalize("NFKC", name).casefold()
-    if word[-1:] == "0" and (whole := _WHOLE.fullmatch(word)):
-        return whole[1]
-    return word[:-1] if word[-1:] == "." and word[-3:-1].isalpha() else word
 
 
 def _one_spelling(names: list[str], uses: Codes, case: str | None) -> tuple[Codes, list[str]]:

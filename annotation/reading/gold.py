@@ -9,18 +9,18 @@ import polars as pl
 
 from annotation.labels import MISSING, Codes, Labels, number
 from annotation.reading.choices import as_paths, tags
-from annotation.reading.coding import as_word, categorised, coded
+from annotation.reading.coding import categorised, coded
 from annotation.reading.exports import prefixed
 from annotation.reading.layout import ITEM, LABEL, Layout
 from annotation.reading.sheets import item_cells
 from annotation.reading.survey import ONLY, Survey, read_survey
+from annotation.spellings import bare, truth_value
 from ja_solver.errors import InputError, excerpt, listing, located, plural
 from ja_solver.formats.files import place
 from ja_solver.formats.tables import Sheet, read_table
 from ja_solver.model.names import loose
 
 _GOLD = (*LABEL, "gold", "true_label", "truth")
-_TRUTH_VALUES = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": False, "false": False, "0": False}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,15 +31,6 @@ class Gold:
     # The categories of the labels, and after them any that only the gold has.
     categories: Sequence[Any]
     notes: tuple[str, ...] = ()
-
-
-def truth_value(name: Any) -> bool | None:
-    """Whether a label means yes or no, if it means either."""
-    return _TRUTH_VALUES.get(_bare(name))
-
-
-def _bare(name: Any) -> str:
-    return as_word(loose(name))
 
 
 def read_gold(source: Any, labels: Labels, **layout: Any) -> Gold:
@@ -145,7 +136,7 @@ def matched(names: Sequence[Any], known: Sequence[Any], words: bool = False) -> 
     keys: list[Callable[[Any], Any]] = [
         str,
         loose,
-        _bare,
+        bare,
         *[number] * typed,
         *[truth_value] * (words and len(known) <= 2),
     ]

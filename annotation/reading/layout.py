@@ -11,8 +11,6 @@ from ja_solver.errors import InputError, unknown
 ITEM = ("item", "task", "item_id", "task_id")
 ANNOTATOR = ("annotator", "worker", "annotator_id", "worker_id", "rater", "coder")
 LABEL = ("label", "answer")
-# What R, Weka and spreadsheets write among numbers where there is none.
-NONE_MARKS = ("na", "n/a", "#n/a", "nan", "null", "?")
 ORIENTATIONS = ("items-in-rows", "annotators-in-rows")
 CASES = ("ignore", "keep")
 

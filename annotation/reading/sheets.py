@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 
 from annotation.reading import exports
-from annotation.reading.coding import as_word
 from annotation.reading.exports import prefixed
 from annotation.reading.layout import ANNOTATOR, ITEM, LABEL, Layout, NoLabels, Responses
+from annotation.spellings import as_word
 from ja_solver.errors import InputError, excerpt, listing, suggestion
 from ja_solver.formats.grids import columns_of
 from ja_solver.formats.tables import Sheet, heading, read_table

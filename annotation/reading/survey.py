@@ -10,11 +10,11 @@ import polars as pl
 
 from annotation.labels import MAX_CELLS, MISSING, Codes, Labels, grouped, number
 from annotation.reading.choices import as_paths, tags
-from annotation.reading.coding import categorised, coded, votes
+from annotation.reading.coding import WORDS, categorised, coded, votes
 from annotation.reading.label_studio import read_export
-from annotation.reading.layout import NONE_MARKS, Layout, NoLabels, Responses
+from annotation.reading.layout import Layout, NoLabels, Responses
 from annotation.reading.sheets import plain_frame, read_responses
-from annotation.twins import case_twins
+from annotation.spellings import NONE_MARKS, case_twins
 from ja_solver.errors import InputError, excerpt, listing, located, plural, within_limit
 from ja_solver.formats.files import place, suffix
 
@@ -64,6 +64,15 @@ def read_survey(source: Any, **layout: Any) -> Survey:
         return _of_table(source, options)
 
 
+def notes_by_question(notes: Mapping[str, Sequence[str]]) -> list[str]:
+    """Each note once, after the names of its questions unless it holds for all."""
+    asking: dict[str, list[str]] = {}
+    for name, own in notes.items():
+        for note in own:
+            asking.setdefault(note, []).append(name)
+    return [note if len(names) == len(notes) else f"{listing(names)}: {note}" for note, names in asking.items()]
+
+
 def _of_table(source: Any, layout: Layout) -> Survey:
     return _Coder(read_responses(source, layout), layout).survey()
 
@@ -106,13 +115,15 @@ class _Coder:
         """The rows of each question in a column of questions."""
         if self._responses.question is None:
             return {}
-        question, names, notes = categorised(self._responses.question.cast(pl.String), self._layout.case or "keep")
+        cells = self._responses.question.cast(pl.String)
+        question, names = coded(cells)
         if not self._layout.question and len(names) == len(self._items) > 1:
             question_of = np.empty(len(names), np.int32)
             question_of[self._item] = question
             if (question_of[self._item] == question).all():
                 self._notes.append("Each item has a question of its own, so that column is taken as the item's text.")
                 return {}
+        question, names, notes = categorised(cells, self._layout.case or WORDS)
         self._notes += notes
         self._make_room(len(names))
         rows, starts = grouped(question, len(names))

@@ -73,7 +73,8 @@ def _scale(labels: Labels, level: str, order: Sequence[Any] | None) -> Floats | 
             raise InputError("the order has a label twice.")
         places = matched(labels.categories, order)
         if lacking := np.flatnonzero(places == MISSING).tolist():
-            raise InputError(f"the order lacks {listing([excerpt(labels.categories[code]) for code in lacking])}.")
+            names = listing([excerpt(labels.categories[code]) for code in lacking])
+            raise InputError(f"the order lacks {names}. It has {listing(order)}, and must have every label.")
         return places.astype(np.float64) + 1
     values = [number(name) for name in labels.categories]
     if None in values:

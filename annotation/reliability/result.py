@@ -10,6 +10,7 @@ import numpy as np
 from annotation.information import difficulty
 from annotation.labels import MISSING, Floats, Labels, paired
 from annotation.reading import Gold
+from annotation.reading.survey import notes_by_question
 from annotation.reliability.coefficients import Crossed, Estimate, Pairable, crossings
 from ja_solver.errors import excerpt, plural
 from ja_solver.report import Report, Reportable, Table
@@ -279,11 +280,7 @@ class Agreements(Reportable):
             _rounded([name], [each.alpha, each.fleiss_kappa, each.cohen_kappa, each.shares["observed"], each.accuracy])
             for name, each in self.questions.items()
         ]
-        asking: dict[str, list[str]] = {}
-        for name, each in self.questions.items():
-            for note in each.notes:
-                asking.setdefault(note, []).append(name)
-        notes = [note if len(names) == len(rows) else f"{', '.join(names)}: {note}" for note, names in asking.items()]
+        notes = notes_by_question({name: each.notes for name, each in self.questions.items()})
         header = ["question", "alpha", "Fleiss' kappa", "Cohen's kappa", "observed agreement", "mean accuracy"]
         return Report([Table(header, rows), "\n".join([*self.notes, *notes])])
 

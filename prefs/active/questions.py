@@ -91,7 +91,7 @@ def next_pairs(
     fresh = np.arange(len(left)) if repeat else _unasked(model, left, right)
     picked = fresh[chooser.choose(left[fresh], right[fresh], batch)]
     if len(picked) < batch and len(old := np.setdiff1d(np.arange(len(left)), fresh)):
-        notes.append(f"{plural(len(fresh), 'pair')} had no vote yet, so pairs are asked again.")
+        notes.append(f"With {plural(len(fresh), 'pair')} left that had no vote, pairs are asked again.")
         picked = np.append(picked, old[chooser.choose(left[old], right[old], batch - len(picked))])
     left, right = random.permuted([left[picked], right[picked]], axis=0)
     chosen = zip(left.tolist(), right.tolist(), model.chances(left, right).tolist(), strict=True)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from annotation import NONE_MARKS
 from ja_solver.errors import InputError, excerpt, listing, located, plural, suggestion, within_limit
 from ja_solver.formats.files import place
 from ja_solver.formats.tables import Sheet, heading, read_table
@@ -17,8 +18,6 @@ DEFAULT_EMBEDDING = "Xenova/all-MiniLM-L6-v2"
 MAX_FEATURES = 10_000
 MOST_CATEGORIES = 50
 _YES_NO = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
-# How R, pandas and people spell a missing number.
-_MISSING = ["na", "n/a", "nan", "null", "none", "#n/a"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,13 +54,17 @@ class Features:
             return self.values
         columns = {key(name): at for key in (_spelling, str) for at, name in enumerate(self.names)}
         categorical = {heading(name.partition("=")[0]) for name in self.names if "=" in name}
+        with_yes_no = {name.partition("=")[0] for name in names if name.partition("=")[2] in _YES_NO}
         values = np.zeros((len(self.items), len(names)))
         for at, name in enumerate(names):
+            title, _, value = name.partition("=")
             if (column := columns.get(name, columns.get(_spelling(name)))) is not None:
                 values[:, at] = self.values[:, column]
-            elif "=" not in name or heading(name.partition("=")[0]) not in categorical:
-                name = name.partition("=")[0]
-                raise InputError(f"the model needs the feature {excerpt(name)}. {suggestion(name, self.names)}")
+            elif value and (column := columns.get(heading(title))) is not None and title in with_yes_no:
+                # Of the category's values, this table has only yes and no.
+                values[:, at] = self.values[:, column] == _YES_NO.get(value, np.nan)
+            elif not value or heading(title) not in categorical:
+                raise InputError(f"the model needs the feature {excerpt(title)}. {suggestion(title, self.names)}")
         return values
 
 
@@ -138,7 +141,7 @@ def _columns(sheet: Sheet, column: int) -> dict[str, Floats]:
     if numbers.null_count() == sheet.columns[column].null_count():
         return {title: numbers.to_numpy()}
     cells = sheet.text(column).str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
-    words = (numbers.is_null() & ~cells.is_in(_MISSING)).fill_null(False)
+    words = (numbers.is_null() & ~cells.is_in(NONE_MARKS)).fill_null(False)
     # A stray word among numbers is a slip, and must not turn them all into categories.
     spellings = cells.filter(words).n_unique()
     if 2 * spellings <= numbers.drop_nulls().n_unique() or (spellings == 1 and numbers.count() > words.sum()):
@@ -161,7 +164,7 @@ def read_scores(source: Any, items: Sequence[str]) -> Floats:
         first, listed = _items(sheet)
         if (column := sheet.require("score")) == first:
             raise InputError("it needs a column 'id' beside the scores.")
-        given = np.flatnonzero(~sheet.text(column).str.to_lowercase().is_in(_MISSING).fill_null(True))
+        given = np.flatnonzero(~sheet.text(column).str.to_lowercase().is_in(NONE_MARKS).fill_null(True))
         known = dict(zip((listed[row] for row in given), sheet.take(given).numbers(column), strict=True))
         if known.keys().isdisjoint(items):
             raise InputError(f"it has a score for none of the items of the votes: {listing(items, 3)}.")

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from annotation import case_twins
+from annotation import case_twins, truth_value
 from ja_solver.errors import InputError, excerpt, listing, located, plural, suggestion, unknown, within_limit
 from ja_solver.formats.files import place
 from ja_solver.formats.tables import Sheet, heading, read_table
@@ -41,7 +41,6 @@ _SHARES = {
     "equal": 0.5,
     "=": 0.5,
 }
-_YES_NO = {"yes": True, "true": True, "1": True, "1.0": True, "no": False, "false": False, "0": False, "0.0": False}
 _MOST_IMPLICIT_PAIRS = 50_000_000
 
 
@@ -216,6 +215,11 @@ class _Layout:
                 return share
         wrong = np.isnan(worded) & filled
         row = int(np.argmax(strange if (strange := wrong & np.isnan(named)).any() else wrong))
+        if not labels and not strange.any():
+            raise InputError(
+                f"{self.sheet.where(row, columns[2])}: {excerpt(cells[row])} names the winner, while other labels "
+                "name its side. Write them all one way."
+            )
         known = list(map(str, labels)) or ["left", "right", "tie"]
         raise InputError(
             f"{self.sheet.where(row, columns[2])}: unknown label {excerpt(cells[row])}. "
@@ -224,15 +228,16 @@ class _Layout:
 
     def _implicit(self, lists: int, item: int, chosen: int, *, weight: Floats, annotator: pl.Series | None) -> Pairs:
         """Each chosen item weakly beats each item of its list that was passed over."""
-        cells = self.sheet.text(chosen).fill_null("no").str.to_lowercase()
-        if len(wrong := (~cells.is_in(list(_YES_NO))).arg_true()):
+        cells = self.sheet.text(chosen).fill_null("no")
+        is_chosen = cells.replace_strict({cell: truth_value(cell) for cell in cells.unique()}, return_dtype=pl.Boolean)
+        if len(wrong := is_chosen.is_null().arg_true()):
             raise InputError(f"{self.sheet.where(wrong[0], chosen)}: {excerpt(cells[wrong[0]])} is neither yes nor no.")
         names = identifiers(self.sheet, item)
         items, numbers, _ = _numbered(names, names.clear())
         keys = {"list": identifiers(self.sheet, lists), "group": self.group, "annotator": annotator}
         keys = {name: cells.fill_null("") for name, cells in keys.items() if cells is not None}
         shown = (
-            pl.DataFrame({**keys, "item": numbers, "chosen": cells.replace_strict(_YES_NO, return_dtype=pl.Boolean)})
+            pl.DataFrame({**keys, "item": numbers, "chosen": is_chosen})
             .with_row_index()
             .sort("chosen", descending=True, maintain_order=True)
             .unique([*keys, "item"], keep="first", maintain_order=True)

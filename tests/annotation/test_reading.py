@@ -290,3 +290,10 @@ def test_an_output_over_an_input_is_refused_before_any_work(ja, file):
     run = ja("annotate", labels, "-o", labels)
     assert (run.exit_code, run.stdout) == (2, "")
     assert "is an input" in run.stderr
+
+
+def test_a_question_is_one_in_any_letter_case():
+    rows = [("x", "a", "yes", "Cat"), ("x", "b", "no", "cat"), ("x", "c", "no", "cat"), ("x", "a", "no", "dog")]
+    result = annotation.aggregate(rows)
+    assert result.to_dict()["answers"] == {"x": {"cat": ["no"], "dog": ["no"]}}
+    assert result.notes[-1].startswith("dog: No item has two labels")

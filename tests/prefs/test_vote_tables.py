@@ -146,3 +146,15 @@ def test_a_feature_does_not_pass_for_the_ids_in_a_frame_s_index():
 def test_a_category_does_not_stand_in_for_one_that_looks_like_it():
     new = read_features({"id": ["x"], "Grade": ["A-"]})
     assert new.aligned(["grade=a", "grade=a-"]).tolist() == [[0, 1]]
+
+
+def test_new_items_may_have_only_the_yes_and_no_of_a_category():
+    old = read_features({"id": list("abc"), "organic": ["yes", "no", "partly"]})
+    new = read_features({"id": list("xyz"), "organic": ["no", "yes", None]})
+    assert old.names == ("organic=no", "organic=partly", "organic=yes")
+    assert new.aligned(old.names).tolist() == [[1, 0, 0], [0, 0, 1], [0, 0, 0]]
+
+
+def test_labels_that_mix_sides_and_winners_are_refused_as_such():
+    with pytest.raises(InputError, match=r"row 2.*'z' names the winner, while other labels name its side"):
+        prefs.read_pairs([("x", "y", "left"), ("y", "z", "z")])
