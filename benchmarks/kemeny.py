@@ -30,7 +30,9 @@ from ja_solver.rules.scoring import KEMENY
 CAP = 8.0
 SAMPLE = 60
 IGRAPH_PROGRAM = """
-import sys, igraph, numpy as np
+import sys
+sys.modules["matplotlib"] = None  # igraph would import it, if it is installed
+import igraph, numpy as np
 lines = [line.split(":") for line in open(sys.argv[1], encoding="utf-8") if line[0] != "#"]
 places = [(int(count), np.argsort(list(map(int, order.split(","))))) for count, order in lines]
 margins = sum(count * np.sign(place - place[:, None]) for count, place in places)
