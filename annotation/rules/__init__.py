@@ -36,7 +36,8 @@ def _fitted(model: Callable[[Crowd], Floats], labels: Labels, known: Codes | Non
     crowd, notes = Crowd(labels, known), []
     # With one vote an item the annotators cannot be judged, and a model would only follow its priors.
     if len(labels) == crowd.items and not len(crowd.known):
-        beliefs = crowd.shares()
+        # Half knowing and half guessing: a certain label would overrule other questions' majorities in a constraint.
+        beliefs = (crowd.shares() + 1 / crowd.categories) / 2
         notes.append("No item has two labels, so the annotators cannot be judged and their labels stand.")
     else:
         beliefs = model(crowd)

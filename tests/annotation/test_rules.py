@@ -211,3 +211,9 @@ def test_the_labels_of_a_lone_annotator_stand(rule):
     result = annotation.aggregate([(item, "ana", label) for item, label in enumerate("aaaaabc")], rule)
     assert list(result.labels.values()) == [[label] for label in "aaaaabc"]
     assert "cannot be judged" in result.notes[0]
+
+
+def test_a_lone_label_gives_way_to_two_in_a_constraint():
+    rows = [("x", "a", "yes", "cat"), ("x", "b", "yes", "cat"), ("x", "a", "no", "animal")]
+    result = annotation.aggregate(rows, constraints=["cat -> animal"])
+    assert result.to_dict()["answers"] == {"x": {"cat": ["yes"], "animal": ["yes"]}}
