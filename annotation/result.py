@@ -168,7 +168,7 @@ class Result(Reportable):
             "undecided": self._count("undecided"),
             "tie_break": self.tie_break,
             "review": list(dict.fromkeys(self.items[item] for _, item in self._review(_LISTED_FOR_REVIEW))),
-            "annotators": [dict(zip(annotators.header, row, strict=True)) for row in annotators.rows],
+            "annotators": annotators.records(),
         }
         if self.correct is not None:
             keys |= {"correct": self.correct, "scored": self._count("scored"), "accuracy": self.accuracy}

@@ -18,10 +18,10 @@ from scipy.special import ndtri
 import prefs
 from benchmarks.harness import JA, Missing, capped, peak_megabytes, shared, timed, whole_process
 from ja_solver import InputError
+from ja_solver.blas import one_thread
 from ja_solver.report import Table
 from prefs.evaluation.measures import MEASURES
 from prefs.inference import svi
-from prefs.inference.algebra import one_thread
 from prefs.inference.belief import Belief
 from tests.prefs.synthetic import covered, votes, world
 

@@ -6,12 +6,12 @@ from typing import Any, NoReturn
 import click
 
 import filtering
-from annotation.cli import check_outputs, layout_options, together
+from annotation.cli import layout_options
 from filtering.comparison import VARIABLES
 from ja_solver.cli import common
 
 # Numbers stay text here, so that 5% and 1/3 are read as they are in a model's file.
-_problem = together(
+_problem = common.together(
     click.argument("model", type=common.FILE, required=False),
     click.option("--selectivity", metavar="P", help="The share of the items that should pass."),
     click.option("--false-positive", metavar="P", help="The chance of a yes on an item that should fail."),
@@ -20,12 +20,12 @@ _problem = together(
     click.option("--max-error", metavar="P", help="The bound on the share of wrong verdicts."),
 )
 _max_questions = click.option("--max-questions", metavar="M", help="The most answers for any one item.")
-_outputs = together(
+_outputs = common.together(
     click.option("--plot", type=common.FILE, metavar="FILE", help="Draw it as PNG, SVG or PDF."),
     common.json_option,
     common.output_option,
 )
-_running = together(
+_running = common.together(
     click.option("--items", type=common.FILE, metavar="TABLE", help="The items, with their a-priori scores if any."),
     click.option("--seed", type=int, default=0, show_default=True, help="Keep it the same throughout a job."),
     layout_options,
@@ -65,7 +65,7 @@ def plan(model: Path | None, plot: Path | None, as_json: bool, output: Path | No
     The problem is given by the three rates, by MODEL, a TOML file whose keys the options replace, or by --labels.
     Save the strategy with -o FILE.json, for next and replay.
     """
-    check_outputs(output, plot=plot)
+    common.check_outputs(output, plot=plot)
     _finish(filtering.plan(model, **options), plot, as_json, output)
 
 
@@ -87,7 +87,7 @@ def compare(
     **options: Any,
 ) -> None:
     """Compare the kinds of strategy, as one number varies or not."""
-    check_outputs(output, plot=plot)
+    common.check_outputs(output, plot=plot)
     listed = [None if text is None else text.replace(",", " ").split() for text in (kinds, values)]
     result = filtering.compare(model, kinds=listed[0], values=listed[1], **options)
     if plot:
@@ -107,7 +107,7 @@ def evaluate(
 
     GRID has a column for each number of yes and a row for each number of no, as plan -o FILE.csv saves it.
     """
-    check_outputs(output, plot=plot)
+    common.check_outputs(output, plot=plot)
     _finish(filtering.evaluate(grid, model, **options), plot, as_json, output)
 
 
@@ -122,7 +122,7 @@ def next_command(
 
     ANSWERS has the columns item, annotator and label, with the rows in the order of their arrival.
     """
-    check_outputs(output)
+    common.check_outputs(output)
     common.finish(filtering.next_steps(strategy, answers, **options, **layout), as_json, output)
 
 
@@ -136,7 +136,7 @@ def replay(
     strategy: Path, labels: Path, layout: dict[str, Any], as_json: bool, output: Path | None, **options: Any
 ) -> None:
     """Give a strategy's real cost and error on recorded labels."""
-    check_outputs(output)
+    common.check_outputs(output)
     common.finish(filtering.replay(strategy, labels, **options, **layout), as_json, output)
 
 

@@ -46,6 +46,10 @@ class Table:
             return f"{value:.4g}" if abs(value) < 1000 else f"{value:.0f}"
         return printable(str(value)).replace("\n", "\\n")
 
+    def records(self) -> list[dict[Any, object]]:
+        """The rows as JSON objects."""
+        return [dict(zip(self.header, row, strict=True)) for row in self.rows]
+
     def _cells(self) -> list[list[str]]:
         return [[self.cell(value) for value in row] for row in (self.header, *self.rows)]
 

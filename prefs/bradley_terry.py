@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from prefs.inference.algebra import one_thread
+from ja_solver.blas import one_thread
 from prefs.inference.arcs import Arcs, Floats
 from prefs.inference.belief import Belief
 from prefs.inference.laplace import posterior

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
+from ja_solver.blas import one_thread
 from ja_solver.errors import InputError, unknown, within_limit
 from prefs.inference import svi
-from prefs.inference.algebra import one_thread
 from prefs.inference.arcs import Arcs, Floats, Indices, places
 from prefs.inference.belief import Belief
 from prefs.inference.evidence import fit_length_scales, fit_variances, settled

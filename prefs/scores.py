@@ -115,7 +115,7 @@ class Scores(Scored):
         return self.notes
 
     def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | ({} if self.pairs is None else {"pairs": records(self.table())})
+        return super().to_dict() | ({} if self.pairs is None else {"pairs": self.table().records()})
 
     def table(self) -> Table:
         return super().table() if self.pairs is None else Table(["left", "right", "probability"], self.pairs)
@@ -124,8 +124,3 @@ class Scores(Scored):
         if self.pairs is None:
             return super().report()
         return Report([*shortened(self.table()), "\n".join(["The probability is that of left winning.", *self.notes])])
-
-
-def records(table: Table) -> list[dict[Any, Any]]:
-    """A table's rows as JSON objects."""
-    return [dict(zip(table.header, row, strict=True)) for row in table.rows]

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import annotation
-from annotation.cli.options import check_outputs, layout_options
+from annotation.cli.options import layout_options
 from ja_solver.cli import common
 from ja_solver.errors import InputError
 from ja_solver.formats.saving import TABLE_SUFFIXES, save_table
@@ -53,7 +53,7 @@ def annotate(
     """
     # The commas between the weights of a greedy rule come before digits.
     rules = list(annotation.RULES) if rule.lower() == "all" else re.split(r",(?!\s*[\d.])", rule)
-    check_outputs(output, (save_annotators, TABLE_SUFFIXES))
+    common.check_outputs(output, (save_annotators, TABLE_SUFFIXES))
     if save_annotators and len(rules) > 1:
         raise InputError("--save-annotators needs one rule.")
     comparison = annotation.compare(labels, rules, **options, **layout)
@@ -89,7 +89,7 @@ def axioms(
     **pool: Any,
 ) -> None:
     """Check a rule against the axioms of annotation, or check that they single out plurality."""
-    check_outputs(output)
+    common.check_outputs(output)
     if (grounded or restricted or up_to is not None) if rule else (names or tie_break):
         raise InputError("--axioms and --tie-break go with --rule; --grounded, --restricted and --up-to go without.")
     if rule:

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import annotation
-from annotation.cli.options import check_outputs, layout_options
+from annotation.cli.options import layout_options
 from ja_solver.cli import common
 from ja_solver.formats.plots import save_figure
 from ja_solver.formats.saving import TABLE_SUFFIXES
@@ -36,7 +36,7 @@ def agreement(
 
     LABELS is any input of ja annotate.
     """
-    check_outputs(output)
+    common.check_outputs(output)
     scale = None if order is None else [name.strip() for name in order.split(",")]
     common.finish(annotation.agreement(labels, order=scale, **options, **layout), as_json, output)
 
@@ -63,7 +63,7 @@ def features(
 
     TABLE has a row for each instance and a column for each feature.
     """
-    check_outputs(output, (cleaned, TABLE_SUFFIXES), plot=plot)
+    common.check_outputs(output, (cleaned, TABLE_SUFFIXES), plot=plot)
     result = annotation.features(table, **options)
     if plot:
         save_figure(result.plot(), plot)

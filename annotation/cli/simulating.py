@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 import annotation
-from annotation.cli.options import check_outputs
 from ja_solver.cli import common
 from ja_solver.formats.plots import save_figure
 from ja_solver.formats.saving import TABLE_SUFFIXES
@@ -45,7 +44,7 @@ def simulate(
 
     TABLE has a row for each item. -o saves the labels, ready for ja annotate and ja filter replay.
     """
-    check_outputs(output, (save_gold, TABLE_SUFFIXES), plot=plot)
+    common.check_outputs(output, (save_gold, TABLE_SUFFIXES), plot=plot)
     result = annotation.simulate(table, **options)
     if plot:
         save_figure(result.plot(), plot)

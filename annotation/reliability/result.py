@@ -226,9 +226,9 @@ class Agreement(Reportable):
             **self.classes,
             "accuracy": self.accuracy,
             **sizes,
-            "by_category": _records(self.by_category),
-            "by_pair": _records(self.by_pair),
-            "by_annotator": _records(self.by_annotator),
+            "by_category": self.by_category.records(),
+            "by_pair": self.by_pair.records(),
+            "by_annotator": self.by_annotator.records(),
             **{
                 key: table and {"categories": list(table.header[1:]), "counts": [list(row[1:]) for row in table.rows]}
                 for key, table in matrices.items()
@@ -292,10 +292,6 @@ def _rounded(names: list[Any], figures: Sequence[float | None]) -> list[Any]:
 def _matrix(counts: Floats, names: Sequence[Any], title: str) -> Table:
     rows = [[int(count) if count.is_integer() else count for count in row] for row in counts.round(6).tolist()]
     return Table(["", *names], [[name, *row] for name, row in zip(names, rows, strict=True)], title)
-
-
-def _records(table: Table) -> list[dict[Any, object]]:
-    return [dict(zip(table.header, row, strict=True)) for row in table.rows]
 
 
 def _first_rows(table: Table) -> Table:

@@ -1,11 +1,9 @@
 """Whether an axiom fails in concrete scenes: by the real rule, or by its form over arrays where that is faster."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from ja_solver.axioms.agendas.domain import domains
 from ja_solver.axioms.arguments import MAX_ISSUES
@@ -154,17 +152,6 @@ class Question:
             outcomes = np.array(result.signs, np.int8).reshape(-1, len(self.agenda))
             self._remembered[key] = as_literals(outcomes), result.complete
         return self._remembered[key]
-
-
-def one_thread() -> AbstractContextManager[object]:
-    """Inside, products of matrices use one thread. On a busy machine, threads would mostly wait for each other."""
-    limit: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
-    return limit
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 def elections_in(shape: Shape, scene: Scene, conflicts: Callable[[Array], Array]) -> list[Election]:

@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import wraps
 from pathlib import Path
@@ -11,10 +11,11 @@ from typing import Any, NoReturn
 
 import click
 
-from ja_solver.errors import InputError
+from ja_solver.errors import InputError, import_extra
 from ja_solver.formats import load, save
 from ja_solver.formats.draft import CELLS, DIRECTIONS
-from ja_solver.formats.saving import check_output, to_json
+from ja_solver.formats.plots import PLOT_SUFFIXES
+from ja_solver.formats.saving import RESULT_SUFFIXES, check_output, to_json
 from ja_solver.model import Profile
 from ja_solver.report import Reportable, printable
 from ja_solver.solve import listening
@@ -57,6 +58,17 @@ _READING = (
 )
 
 
+def together(*options: Decorator) -> Decorator:
+    """Several options as one decorator."""
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
 def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Give a command the options of `load`, gathered in its argument `reading`."""
 
@@ -66,9 +78,25 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
         reading = {name: arguments.pop(name) for name in names}
         return command(reading=reading, **arguments)
 
-    for option in reversed(_READING):
-        gathered = option(gathered)
-    return gathered
+    return together(*_READING)(gathered)
+
+
+def check_outputs(output: Path | None, *others: tuple[Path | None, Sequence[str]], plot: Path | None = None) -> None:
+    """Before any work, refuse the result's file, a plot, or another file with these extensions, if it cannot be saved.
+
+    Every other path that the command was given is an input.
+    """
+    outputs = (output, RESULT_SUFFIXES), (plot, PLOT_SUFFIXES), *others
+    wanted = [(path, suffixes) for path, suffixes in outputs if path]
+    given = [path.resolve() for path in click.get_current_context().params.values() if isinstance(path, Path)]
+    if len({path.resolve() for path, _ in wanted}) < len(wanted):
+        raise InputError("two outputs have the same name. Give each a file of its own.")
+    for path, suffixes in wanted:
+        check_output(path, suffixes)
+        if given.count(path.resolve()) > 1:
+            raise InputError(f"{path} is an input. Choose another name for the output.")
+    if plot:
+        import_extra("matplotlib", "plot")
 
 
 def load_for(file: Path, reading: dict[str, Any], output: Path | None) -> Profile:

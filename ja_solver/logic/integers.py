@@ -212,10 +212,10 @@ class _Symbolic:
         return self._exceeds(other, -1, 1)
 
     def __eq__(self, other: Any) -> "Bits":  # type: ignore[override]
-        return (self >= other) & (self <= other)
+        return self._exceeds(other, 1, 0) & self._exceeds(other, -1, 0)
 
     def __ne__(self, other: Any) -> "Bits":  # type: ignore[override]
-        return ~(self == other)
+        return ~self.__eq__(other)
 
     def sum(self, axis: int | None = None) -> "Integers":
         sums = self._sums(self)
@@ -257,7 +257,7 @@ class Bits(_Symbolic):
     __rand__, __ror__, __rxor__ = __and__, __or__, __xor__
 
     def __eq__(self, other: Any) -> "Bits":  # type: ignore[override]
-        return ~(self ^ other)
+        return ~self.__xor__(other)
 
     def all(self, axis: int | None = None) -> "Bits":
         values = self.values.ravel() if axis is None else np.moveaxis(self.values, axis, -1)

@@ -157,7 +157,7 @@ class Comparison(Reportable):
         header = list(dict.fromkeys(name for _, table in tables for name in table.header))
         if all(list(table.header) == header for _, table in tables):
             return Table(["rule", *header], [[rule, *row] for rule, table in tables for row in table.rows])
-        cells = ((rule, dict(zip(table.header, row, strict=True))) for rule, table in tables for row in table.rows)
+        cells = ((rule, row) for rule, table in tables for row in table.records())
         return Table(["rule", *header], [[rule, *map(row.get, header)] for rule, row in cells])
 
 

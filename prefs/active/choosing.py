@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from ja_solver.blas import one_thread
 from ja_solver.errors import InputError, unknown
 from ja_solver.solve import checkpoint
 from prefs.bradley_terry import fit_bradley_terry
 from prefs.gppl import Settings, basis_for, fit_gppl
-from prefs.inference.algebra import one_thread
 from prefs.inference.arcs import Floats, Indices
 from prefs.inference.kernel import Kernel
 from prefs.model import Model

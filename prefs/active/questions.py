@@ -14,7 +14,7 @@ from prefs.inference.arcs import Indices
 from prefs.model import Model
 from prefs.pairs import pair_keys
 from prefs.reading.votes import read_pairs
-from prefs.scores import records, shortened
+from prefs.scores import shortened
 from prefs.storage import load
 
 MAX_BATCH = 2_000
@@ -31,7 +31,7 @@ class Questions(Reportable):
     notes: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
-        return {"strategy": self.strategy, "pairs": records(self._shown()), "notes": list(self.notes)}
+        return {"strategy": self.strategy, "pairs": self._shown().records(), "notes": list(self.notes)}
 
     def _shown(self) -> Table:
         return Table(["left", "right", "probability"], self.pairs)

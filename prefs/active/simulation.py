@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ja_solver.blas import one_thread
 from ja_solver.errors import InputError, plural
 from ja_solver.formats.files import FilePath
 from ja_solver.model.result import WHY_STOPPED
@@ -16,7 +17,6 @@ from prefs.active.choosing import Chooser, Learner, strategy_named
 from prefs.bradley_terry import fit_bradley_terry
 from prefs.evaluation.folds import split
 from prefs.evaluation.measures import accuracy
-from prefs.inference.algebra import one_thread
 from prefs.inference.arcs import Indices
 from prefs.pairs import Pairs
 from prefs.reading.features import read_items

@@ -7,7 +7,6 @@ from typing import Any
 import click
 
 import prefs
-from annotation.cli import check_outputs, together
 from ja_solver.cli import common
 from ja_solver.errors import InputError
 from ja_solver.formats.files import suffix
@@ -17,7 +16,7 @@ from prefs.cli import options
 
 pairs_argument = click.argument("pairs", type=common.FILE)
 model_argument = click.argument("model", type=common.FILE)
-printing = together(common.json_option, common.output_option)
+printing = common.together(common.json_option, common.output_option)
 
 
 @click.group("prefs")
@@ -46,7 +45,7 @@ def fit(pairs: Path, time_limit: float | None, as_json: bool, output: Path | Non
     saves_model = output is not None and suffix(output) == ".npz"
     if saves_model and (arguments["by"] or str(arguments["model"]).lower() == "pagerank"):
         raise InputError("with --by or pagerank there is no one model to save. Save the scores, as .csv or .json.")
-    check_outputs(None, (output, (".npz", *RESULT_SUFFIXES)))
+    common.check_outputs(None, (output, (".npz", *RESULT_SUFFIXES)))
     with running(time_limit):
         model = prefs.fit(pairs, **arguments)
         model.to_dict()  # The uncertainty is worked out at its first use, and falls under the time limit too.
@@ -191,7 +190,7 @@ def simulate(pairs: Path, plot: Path | None, as_json: bool, output: Path | None,
 
 def _answer(work: Callable[[], Any], as_json: bool, output: Path | None, plot: Path | None = None) -> None:
     """Do the work once it is known that its result can be saved."""
-    check_outputs(output, plot=plot)
+    common.check_outputs(output, plot=plot)
     result = work()
     if plot:
         result.plot(plot)

@@ -6,8 +6,7 @@ from typing import Any
 
 import click
 
-from annotation.cli import together
-from ja_solver.cli.common import FILE
+from ja_solver.cli.common import FILE, together
 
 _ROLES = {
     "winner": "The column of the preferred item.",

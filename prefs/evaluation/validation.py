@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from joblib import Parallel, cpu_count, delayed
 
+from ja_solver.blas import one_thread
 from ja_solver.errors import InputError, plural, unknown
 from ja_solver.model.names import Names
 from ja_solver.solve import Stopped, checkpoint, listening, progress, running
@@ -19,7 +20,6 @@ from prefs.evaluation.baselines import Predictor
 from prefs.evaluation.folds import split
 from prefs.evaluation.result import Evaluation, Fold
 from prefs.gppl import Settings, fit_gppl
-from prefs.inference.algebra import one_thread
 from prefs.inference.arcs import Floats, Indices
 from prefs.inference.kernel import Kernel
 from prefs.model import Model

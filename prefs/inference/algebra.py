@@ -1,31 +1,16 @@
 """Solving positive definite systems."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cache
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from scipy.linalg import cholesky, lapack
-from threadpoolctl import ThreadpoolController
 
 from ja_solver.solve import checkpoint
 from prefs.inference.arcs import Floats
 
 Operator = Callable[[Floats], Floats]
 _MOST_ITERATIONS = 2_000
-
-
-@cache
-def _pools() -> Any:
-    return ThreadpoolController()
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Numpy and scipy each keep a pool of spinning threads. Calling them in turn is several times faster without."""
-    with _pools().limit(limits=1, user_api="blas"):
-        yield
 
 
 def inverse_root(matrix: Floats) -> Floats:

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from ja_solver.blas import one_thread
 from ja_solver.solve import checkpoint, progress
-from prefs.inference.algebra import conjugate_gradients, float_type, inverse_root, one_thread
+from prefs.inference.algebra import conjugate_gradients, float_type, inverse_root
 from prefs.inference.arcs import Floats, Indices
 from prefs.inference.belief import Belief, squares
 from prefs.inference.newton import Mode

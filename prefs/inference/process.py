@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from prefs.inference.algebra import one_thread
+from ja_solver.blas import one_thread
 from prefs.inference.arcs import Floats
 from prefs.inference.belief import Belief
 from prefs.inference.evidence import Variances

@@ -11,7 +11,7 @@ from ja_solver.axioms.agendas.domain import domains
 from ja_solver.axioms.agendas.properties import dictatorship_theorem
 from ja_solver.axioms.arguments import MAX_ISSUES, agenda_of, read_voters
 from ja_solver.axioms.catalogue import standard_name
-from ja_solver.axioms.judging import Question, one_thread
+from ja_solver.axioms.judging import Question
 from ja_solver.axioms.registry import Axiom, get_axiom
 from ja_solver.axioms.synthesis.answers import Synthesis
 from ja_solver.axioms.synthesis.engine import MAX_CELLS, RuleSearch
@@ -24,6 +24,7 @@ from ja_solver.axioms.synthesis.tables import Layout
 from ja_solver.axioms.synthesis.windows import troubled_part
 from ja_solver.axioms.verifying.inquiry import settle
 from ja_solver.axioms.verifying.theorems import reason_for, reason_for_all
+from ja_solver.blas import one_thread
 from ja_solver.errors import InputError, unknown, within_limit
 from ja_solver.model import Agenda, Profile
 from ja_solver.rules import BUILT_IN, Rule, aggregate

@@ -7,11 +7,12 @@ import numpy as np
 
 from ja_solver.axioms.arguments import agenda_of, read_voters
 from ja_solver.axioms.catalogue import STANDARD, standard_name
-from ja_solver.axioms.judging import Question, one_thread
+from ja_solver.axioms.judging import Question
 from ja_solver.axioms.registry import Axiom, get_axiom
 from ja_solver.axioms.verifying.inquiry import settle
 from ja_solver.axioms.verifying.search import METHODS
 from ja_solver.axioms.verifying.verdicts import Verification
+from ja_solver.blas import one_thread
 from ja_solver.errors import InputError, unknown, within_limit
 from ja_solver.model import Agenda, Profile
 from ja_solver.rules import TIE_BREAKS, get_rule

@@ -15,6 +15,8 @@ from ja_solver.solve.rows import Point, to_literals, to_signs
 from ja_solver.solve.sat import solve_in_slices
 
 _WORK_PER_DETERMINISTIC_SECOND = 1_000_000
+# With more, such as one for each voter, presolve and cuts cost several times what they save.
+_FEW_LINEAR_ROWS = 10
 
 
 class CoreGuided(RC2Stratified):  # type: ignore[misc]
@@ -75,6 +77,9 @@ def cp_sat(problem: Problem, cutoff: float, hint: Point | None) -> Attempt:
     # One worker searches the same way on every run.
     parameters.num_workers, parameters.linearization_level, parameters.catch_sigint_signal = 1, 2, False
     parameters.absolute_gap_limit = 0
+    if np.count_nonzero(~problem.constraints.rows.clause_mask()) > _FEW_LINEAR_ROWS:
+        parameters.cp_model_presolve = False
+        parameters.cut_level = parameters.cp_model_probing_level = parameters.symmetry_level = 0
     parameters.max_deterministic_time = max(effort_left(), 0) / _WORK_PER_DETERMINISTIC_SECOND
     statuses, stop = [], None
     worker = Thread(target=lambda: statuses.append(solver.solve(model)), daemon=True)
