@@ -1,5 +1,6 @@
 """The conversation of `ja prefs label`."""
 
+import signal
 import sys
 
 import click
@@ -53,6 +54,8 @@ def _show(console: Console, texts: list[str], title: str) -> None:
 
 
 def _ask() -> str:
+    # polars, once imported, makes the system go on waiting for input after Ctrl-C. Setting the handler undoes that.
+    signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
     while True:
         click.echo(f"{_HELP}: ", nl=False)
         if not (line := sys.stdin.readline()):

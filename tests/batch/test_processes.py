@@ -89,7 +89,6 @@ def _stalled_script(votes, tmp_path):
         env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     until(lambda: (tmp_path / "pid").exists() and journalled(tmp_path / "results.journal"))
     return script, int((tmp_path / "pid").read_text())

@@ -9,7 +9,6 @@ import subprocess
 import sys
 import threading
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -64,12 +63,8 @@ def test_input_past_a_limit_is_refused_under_a_cap(tmp_path):
 
 @contextmanager
 def started(*arguments):
-    """The command in a process that ends with the block at the latest, and for which Ctrl-C has its usual meaning.
-
-    A shell's background job ignores SIGINT, and its children would inherit that.
-    """
-    default_sigint = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    with subprocess.Popen([*JA, *arguments], **PIPES, preexec_fn=default_sigint) as process:
+    """The command in a process that ends with the block at the latest."""
+    with subprocess.Popen([*JA, *arguments], **PIPES) as process:
         watchdog = threading.Timer(PATIENCE, process.kill)
         watchdog.start()
         try:

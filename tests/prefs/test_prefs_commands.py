@@ -3,6 +3,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -91,7 +92,9 @@ def test_label_survives_ctrl_c_and_resumes(ja):
     with subprocess.Popen([sys.executable, "-m", "ja_solver", *command], encoding="utf-8", **pipes) as process:
         print("1\n2", file=process.stdin, flush=True)
         next(line for line in process.stdout if line.startswith("3. "))
+        # By then it waits for a key, which the signal must interrupt.
+        time.sleep(0.5)
         process.send_signal(signal.SIGINT)
-        assert process.wait(60) == 130
+        assert process.wait(20) == 130
     assert "has 3 answers" in ja(*command, "--count", 3, input="1\n1\n1\n").stdout
     assert len(set(prefs.read_pairs("answers.csv").keys())) == 3
