@@ -28,7 +28,7 @@ class Instances(NamedTuple):
 
 def read_instances(source: Any, target: str, ignore: Sequence[str] = ()) -> Instances:
     """Every column is a feature but the target, the ignored ones, and one of ids."""
-    whole = sheet = read_table(source, [target])
+    whole = sheet = read_table(source, [target], compact=True)
     column, notes = sheet.require(target), list(sheet.notes)
     if blanks := sheet.columns[column].null_count():
         sheet = sheet.take(sheet.columns[column].is_not_null().to_numpy())
@@ -50,7 +50,7 @@ def as_numbers(sheet: Sheet, column: int, strict: bool = False) -> pl.Series | N
 
     If `strict`, a little text among many numbers is taken for a slip, and refused.
     """
-    cells = sheet.columns[column]
+    cells = sheet.cells(column)
     if cells.dtype.is_nested():
         raise InputError(f"the column {excerpt(sheet.header[column])} holds lists. Give each cell a single value.")
     numbers = sheet.floats(column)

@@ -42,6 +42,8 @@ def _cell(value: object) -> str:
 @click.option("--print-only", is_flag=True, help="Leave the pages as they are.")
 def main(topics: tuple[str, ...], print_only: bool) -> None:
     """Measure the TOPICS, or all of them. Run nothing else meanwhile."""
+    # Commands are timed as users run them, from cached bytecode.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     for topic in topics or TOPICS:
         module = import_module(f"benchmarks.{topic}")
         machine = (

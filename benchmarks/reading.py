@@ -1,6 +1,7 @@
 """Starting up and reading
 
-Times are wall-clock seconds, the best of a few runs. The inputs are generated from a fixed seed.
+Times are wall-clock seconds, the best of a few runs. The inputs are generated from a fixed seed. Commands run from
+cached bytecode, as they do after their first run. Without it, each takes about 0.05 s more.
 
 The judgments are on 100 issues under 33 constraints of the form `c <-> a & b`. Each time covers reading, checking that
 every ballot is rational, and a proven Kemeny outcome. Beside it stands what pandas takes only to parse the same file.

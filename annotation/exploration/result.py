@@ -66,7 +66,7 @@ class Exploration(Reportable):
     def _saved(self, column: int) -> pl.Series:
         """Numbers get a decimal point, since -1,5 is text in the tables that are saved."""
         sheet = self._instances.whole
-        cells = sheet.columns[column]
+        cells = sheet.cells(column)
         is_measured = column in self._by_column or column == self._instances.target
         has_commas = is_measured and cells.dtype == pl.String and cells.str.contains(",", literal=True).any()
         return sheet.numerals(column) if has_commas and as_numbers(sheet, column) is not None else cells

@@ -56,5 +56,5 @@ def _encoded(sheet: Sheet, column: int) -> Any:
     if (numbers := as_numbers(sheet, column)) is not None:
         # Ranks split as the numbers do, and fit the 32-bit floats of scikit-learn's trees whatever their size.
         return numbers.rank("dense").to_numpy().astype(np.float32)[:, None]
-    codes = categorised(sheet.columns[column], WORDS)[0] + 1
+    codes = categorised(sheet.cells(column), WORDS)[0] + 1
     return (codes[:, None] == np.argsort(-np.bincount(codes), kind="stable")[:_VALUES_OF_TEXT]).astype(np.float32)

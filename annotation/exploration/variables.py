@@ -33,7 +33,7 @@ class Variable(NamedTuple):
 def variable(sheet: Sheet, column: int, bins: int, categorical: bool) -> Variable:
     """Numbers with many values go into bins with about equally many rows."""
     if (cells := as_numbers(sheet, column, strict=not categorical)) is None:
-        codes, names, _ = categorised(sheet.columns[column], WORDS)
+        codes, names, _ = categorised(sheet.cells(column), WORDS)
         codes, truths = np.where(codes < 0, len(names), codes), [truth_value(name) for name in names[:3]]
         counts = np.bincount(codes, minlength=len(names) + 1)
         present = counts[:-1] if None in truths or len(names) > 2 else counts[:-1][np.array(truths, bool)]

@@ -100,7 +100,7 @@ def _of_table(path: Any, clusters: Sequence[Any]) -> Floats:
     bounds = np.column_stack([sheet.numbers(sheet.require(name)) for name in ("low", "high")])
     ranges, cluster = np.full((len(names), len(clusters), 2), np.nan), np.full(len(sheet), MISSING)
     if (column := sheet.find("cluster")) is not None:
-        code, spelt = coded(sheet.columns[column])
+        code, spelt = coded(sheet.cells(column))
         if len(strangers := np.flatnonzero((found := matched(spelt, clusters)) == MISSING)):
             raise unknown("cluster", spelt[strangers[0]], clusters)
         cluster = np.append(found, MISSING)[code]

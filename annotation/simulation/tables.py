@@ -49,10 +49,10 @@ def simulate(
     if ids is None:
         notes.append("No column names the items, so they are numbered from 1.")
     result = Annotators(annotators, difficulty=hardness, **model).label(
-        sheet.columns[column],
+        sheet.cells(column),
         clusters=areas,
         features=np.column_stack(numeric) if numeric else None,
-        items=None if ids is None else sheet.columns[ids].to_list(),
+        items=None if ids is None else sheet.cells(ids).to_list(),
         seed=seed,
     )
     return replace(result, notes=(*notes, *result.notes))

@@ -87,7 +87,7 @@ def check_certificate(path: FilePath, profile: Profile | None = None) -> Audit:
 
 def _read(path: FilePath) -> dict[str, Any]:
     def not_whole(number: str) -> NoReturn:
-        raise InputError(f"a certificate has whole numbers only, not {excerpt(number)}.")
+        raise InputError(f"it may have whole numbers only, not {excerpt(number)}.")
 
     text = read_text(path)
     try:

@@ -87,6 +87,10 @@ class Sheet:
         """A cell's place, for a message."""
         return f"row {self.rows[row]}, {self.column_name(column)}"
 
+    def cells(self, column: int) -> pl.Series:
+        """A column in its own type, with a compact one spelt out."""
+        return self.text(column) if self.columns[column].dtype == pl.Enum else self.columns[column]
+
     def text(self, column: int) -> pl.Series:
         """A column as strings. A cell that is a list is joined by semicolons."""
         return _as_text(self.columns[column])
@@ -183,7 +187,7 @@ def read_table(source: Any, expect: Iterable[str] = (), *, protect: bool = True,
 
     `expect` has the likely column names. They tell the header from a title above it and the sheet of a workbook
     from its others, and name the cells of plain rows in order. Without `protect`, the file may be rewritten.
-    If `compact`, a large file's columns that have few texts may be enums, to be read through `text` or `coded`.
+    If `compact`, a large file's columns that have few texts may be enums, read through `cells`, `text` or `coded`.
     """
     if isinstance(source, Sheet):
         return source

@@ -9,6 +9,7 @@ from sklearn.metrics.cluster import contingency_matrix
 
 import annotation
 from ja_solver import InputError
+from ja_solver.formats import delimited
 
 
 def by_name(table, **options):
@@ -81,3 +82,18 @@ def test_decimal_commas_are_still_numbers_in_the_cleaned_table(tmp_path):
     (tmp_path / "in.csv").write_text("id;size;note;y\n007;-1,5;a, b;u\n008;2,25;c;v\n009;;c;u\n")
     annotation.features(tmp_path / "in.csv", "y", tree=False).save_cleaned(tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_text() == 'id,size,note,y\n007,-1.5,"a, b",u\n008,2.25,c,v\n009,,c,u\n'
+
+
+def test_a_large_file_gives_what_a_small_one_does(tmp_path, monkeypatch):
+    random = np.random.default_rng(0)
+    options = [["0", "1"], ["1", "2", "NA"], ["Yes", "yes", "no"], ["a", "b", ""]] * 4
+    rows = [[f"f{at}" for at in range(16)], *([random.choice(texts) for texts in options] for _ in range(300))]
+    (path := tmp_path / "table.csv").write_text("\n".join(map(",".join, rows)))
+
+    def results():
+        simulated = annotation.simulate(path, "f2", annotators=3, seed=1)
+        return annotation.features(path, "f2").to_dict(), simulated.to_dict()
+
+    small = results()
+    monkeypatch.setattr(delimited, "SMALL", 2000)
+    assert results() == small
