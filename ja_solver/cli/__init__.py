@@ -1,7 +1,9 @@
 """The `ja` command. Each subcommand is imported only when it is run or listed."""
 
 import gc
+import os
 import sys
+import threading
 from importlib import import_module
 from inspect import cleandoc
 from io import TextIOWrapper
@@ -11,6 +13,7 @@ import click
 
 from ja_solver.errors import InputError, suggestion
 from ja_solver.report import printable
+from ja_solver.solve.control import COMPILER_THREAD, Stopped, exit_status
 
 _OWN = {
     "aggregate": "ja_solver.cli.aggregation:aggregate",
@@ -48,7 +51,6 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         from ja_solver.cli.common import showing_progress
         from ja_solver.formats.files import protecting_inputs
-        from ja_solver.solve.control import Stopped, exit_status
 
         try:
             with protecting_inputs(), showing_progress():
@@ -82,6 +84,25 @@ def main() -> None:
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     try:
         cli(prog_name="ja")
+    except SystemExit as ending:
+        _finish_compiling(interrupted=ending.code == 130)
+        raise
     finally:
         # Looking for cycles among numba's objects on the way out would take a third of a short run.
         gc.freeze()
+
+
+def _finish_compiling(interrupted: bool) -> None:
+    """A time limit that is shorter than the compilation would otherwise keep every later run slow too."""
+    for thread in threading.enumerate():
+        if thread.name.startswith(COMPILER_THREAD):
+            try:
+                thread.join(0.1)
+                if thread.is_alive() and not interrupted:
+                    click.echo("The result is final. Finishing the compilation; Ctrl-C skips that.", err=True)
+                    thread.join()
+            except KeyboardInterrupt:
+                interrupted = True
+            if interrupted:
+                # Python would wait for the thread.
+                os._exit(130)

@@ -18,6 +18,8 @@ from ja_solver.errors import InputError
 Reason = Literal["limit", "effort", "time", "interrupt"]
 # Called with a line for people, and whether it must be shown even where no progress display is.
 Listener = Callable[[str, bool], None]
+# The name of a thread that compiles a kernel, and so may outlast a run that was stopped.
+COMPILER_THREAD = "ja-compiler"
 
 
 class Stopped(Exception):

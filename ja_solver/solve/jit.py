@@ -14,7 +14,7 @@ import numpy as np
 from numba.core import event
 from numba.core.runtime import rtsys
 
-from ja_solver.solve.control import checkpoint, progress
+from ja_solver.solve.control import COMPILER_THREAD, checkpoint, progress
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 # Inside a kernel, this keeps numba from compiling a callee again for a literal or a narrower integer.
@@ -52,7 +52,7 @@ def _load(stored: Any, signature: Any, context: Any) -> Any:
 
 def _interruptibly(compile_for: Callable[..., Any], *arguments: Any) -> Any:
     """Compile in a thread, which goes on to fill the cache even if the time limit ends the wait."""
-    pool = ThreadPoolExecutor(1)
+    pool = ThreadPoolExecutor(1, COMPILER_THREAD)
     compiling = pool.submit(copy_context().run, compile_for, *arguments)
     pool.shutdown(wait=False)
     while not wait([compiling], 0.05).done:

@@ -121,3 +121,14 @@ def test_a_small_job_imports_no_heavy_library(examples):
     command = [sys.executable, "-X", "importtime", *JA[1:], "aggregate", examples / "doctrinal.toml"]
     imported = {line.rpartition("|")[2].strip() for line in subprocess.run(command, **PIPES).stderr.splitlines()}
     assert imported & {"numpy", "numba", "ortools", "polars", "pandas", "scipy", "sympy", "networkx"} == {"numpy"}
+
+
+def test_ctrl_c_does_not_wait_for_the_compiler(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "empty"))
+    orders = (",".join(str((first + step) % 30 + 1) for step in range(30)) for first in (0, 10, 20))
+    (path := tmp_path / "cycle.soc").write_text("# NUMBER ALTERNATIVES: 30\n" + "".join(f"1: {o}\n" for o in orders))
+    with started("aggregate", path, "--json") as process:
+        assert "Compiling" in process.stderr.readline()
+        process.send_signal(signal.SIGINT)
+        assert (json.loads(process.stdout.read())["stopped"], process.wait()) == ("interrupt", 130)
+    assert not list(tmp_path.rglob("*open_ranking*.nbc"))
