@@ -16,8 +16,9 @@ from annotation.reading.gold import read_golds
 from annotation.reading.survey import notes_by_question
 from annotation.result import Comparison, Enforcement, Result
 from annotation.rules import RULES, TIE_BREAKS, Rule, get_rule
-from ja_solver.errors import plural, unknown
+from ja_solver.errors import plural
 from ja_solver.logic import parse, quote
+from ja_solver.rules import check_tie_break
 from ja_solver.solve import running
 
 
@@ -54,8 +55,7 @@ def compare(
 ) -> Comparison:
     """Like `aggregate`, for several rules."""
     chosen = [get_rule(rule) for rule in rules]
-    if tie_break not in (None, *TIE_BREAKS):
-        raise unknown("tie-break", tie_break, TIE_BREAKS)
+    check_tie_break(tie_break, TIE_BREAKS)
     logic = None if constraints is None else read_logic(constraints)
     survey = read_survey(labels, **{"keep": logic.columns if logic else (), **layout})
     if logic or survey.parents:

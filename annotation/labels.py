@@ -130,6 +130,16 @@ def distinct(keys: Codes, bound: int) -> tuple[Codes, Codes]:
     return np.flatnonzero(occurs), (np.cumsum(occurs, dtype=np.int32) - 1)[keys]
 
 
+def counted(keys: Codes, bound: int, weight: Floats | None = None) -> tuple[Codes, NDArray[Any]]:
+    """The sorted distinct keys, all below `bound`, and the number or the positive weight of each."""
+    if bound <= 4 * len(keys):
+        counts = np.bincount(keys, weight)
+        filled = np.flatnonzero(counts > 0)
+        return filled, counts[filled]
+    values, positions = distinct(keys, bound)
+    return values, np.bincount(positions, weight)
+
+
 def grouped(group: Codes, groups: int) -> tuple[Codes, Codes]:
     """Positions sorted by their group, and where each group starts among them."""
     starts = np.zeros(groups + 1, np.int64)

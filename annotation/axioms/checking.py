@@ -12,6 +12,7 @@ from annotation.labels import Codes, Mask
 from annotation.rules import TIE_BREAKS, Rule, get_rule
 from ja_solver.errors import plural, unknown
 from ja_solver.report import Report, Reportable, Table
+from ja_solver.rules import check_tie_break
 from ja_solver.solve import Stopped, checkpoint, listening, progress, running
 from ja_solver.solve.control import Reason, exit_status
 
@@ -83,8 +84,7 @@ def check_axioms(
     ]
     if strangers := [name for name in names if name not in AXIOMS]:
         raise unknown("axiom", strangers[0], AXIOMS)
-    if tie_break not in (None, *TIE_BREAKS):
-        raise unknown("tie-break", tie_break, TIE_BREAKS)
+    check_tie_break(tie_break, TIE_BREAKS)
     sizes, table = pool.votes.sum((1, 2)), np.zeros(pool.votes.shape, bool)
     pending, found, stopped = {name: list(AXIOMS[name].clauses(pool)) for name in names}, {}, None
     try:

@@ -7,7 +7,7 @@ import numpy as np
 
 from annotation.information import entropy
 from annotation.instances import as_numbers
-from annotation.labels import Codes, Floats, distinct, paired
+from annotation.labels import Codes, Floats, counted, paired
 from annotation.reading.coding import WORDS, categorised
 from annotation.spellings import truth_value
 from ja_solver.formats.tables import Sheet
@@ -73,14 +73,8 @@ def _digest(*parts: bytes) -> bytes:
 
 def association(feature: Variable, target: Variable, classes: Codes) -> tuple[float, float, float]:
     """H(feature), H(target | feature) and Pearson's contingency coefficient. `classes` counts the target's values."""
-    cells: Codes
     keys = paired(feature.codes, target.codes, target.values)
-    if feature.values * target.values <= len(keys):
-        joint = np.bincount(keys)
-        joint = joint[cells := np.flatnonzero(joint)]
-    else:
-        cells, cell = distinct(keys, feature.values * target.values)
-        joint = np.bincount(cell)
+    cells, joint = counted(keys, feature.values * target.values)
     value, kind = np.divmod(cells, target.values)
     own = np.bincount(value, joint)
     shares = joint / own[value]

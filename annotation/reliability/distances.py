@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotation.labels import Codes, Floats, distinct, paired, sums
+from annotation.labels import Codes, Floats, counted, paired, sums
 from ja_solver.solve import checkpoint
 
 
@@ -20,14 +20,7 @@ class Cells(NamedTuple):
     @classmethod
     def of(cls, group: Codes, category: Codes, weight: Floats | None, groups: int, categories: int) -> "Cells":
         """From single votes."""
-        keys = paired(group, category, categories)
-        filled: Codes
-        if groups * categories <= 4 * len(keys):
-            counts = np.bincount(keys, weight)
-            counts = counts[filled := np.flatnonzero(counts > 0)]
-        else:
-            filled, cell = distinct(keys, groups * categories)
-            counts = np.bincount(cell, weight)
+        filled, counts = counted(paired(group, category, categories), groups * categories, weight)
         rows, votes = filled // max(categories, 1), counts.astype(np.float64)
         return cls(rows, filled - rows * categories, votes, sums(rows, votes, groups))
 

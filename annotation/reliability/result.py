@@ -26,6 +26,7 @@ _TITLES = {
     "linear_kappa": "Cohen's kappa, linear weights",
     "quadratic_kappa": "Cohen's kappa, quadratic weights",
 }
+_ALWAYS_SHOWN = ("alpha", "fleiss_kappa", "cohen_kappa")
 _SHARES = ("observed", "chance", "best", "worst")
 
 
@@ -182,7 +183,7 @@ class Agreement(Reportable):
         labels, pairable, notes = self.source, self._pairable, list(self.source.notes)
         reasons: dict[str, list[str]] = {}
         for name, estimate in self._estimates.items():
-            if estimate.value is None and (name in self._wanted or self.cohen_kappa is not None):
+            if estimate.value is None and (name in _ALWAYS_SHOWN or self.cohen_kappa is not None):
                 reasons.setdefault(estimate.reason, []).append(_TITLES[name])
         notes += [f"Undefined: {', '.join(names)}, because {reason}." for reason, names in reasons.items()]
         if not pairable.items:
@@ -209,11 +210,6 @@ class Agreement(Reportable):
             notes.append(f"With more than {MOST_CATEGORIES} categories, the tables by category and pair are left out.")
         return notes
 
-    @property
-    def _wanted(self) -> list[str]:
-        """The coefficients that are always shown."""
-        return list(_TITLES)[:3]
-
     def to_dict(self) -> dict[str, Any]:
         sizes = {"items": self._pairable.items, "annotators": len(self.source.annotators), "labels": len(self.source)}
         matrices = {"confusion": self.confusion, "gold_confusion": self.gold_confusion}
@@ -239,7 +235,7 @@ class Agreement(Reportable):
     def table(self) -> Table:
         rows = []
         for name, estimate in self._estimates.items():
-            if estimate.value is not None or name in self._wanted:
+            if estimate.value is not None or name in _ALWAYS_SHOWN:
                 title = f"{_TITLES[name]} ({self.level})" if name == "alpha" else _TITLES[name]
                 rows.append(_rounded([title], [estimate.value, *(estimate.interval(self.confidence) or (None, None))]))
         of = "all labels" if self.gold is None else "the truth"
@@ -273,7 +269,7 @@ class Agreements(Reportable):
     def to_dict(self) -> dict[str, Any]:
         notes = [*self.notes, "There are several questions, and each has its own figures under questions."]
         each = {name: result.to_dict() for name, result in self.questions.items()}
-        return {**dict.fromkeys(list(_TITLES)[:3]), "questions": each, "notes": notes}
+        return {**dict.fromkeys(_ALWAYS_SHOWN), "questions": each, "notes": notes}
 
     def report(self) -> Report:
         rows = [

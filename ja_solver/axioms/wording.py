@@ -6,8 +6,8 @@ from itertools import groupby
 import numpy as np
 
 from ja_solver.errors import plural
-from ja_solver.model import Agenda, PairAgenda, as_text
-from ja_solver.model.display import Named
+from ja_solver.model import Agenda, PairAgenda
+from ja_solver.model.display import Named, written
 from ja_solver.model.judgments import WORDS
 from ja_solver.report import Table
 from ja_solver.solve import Signs
@@ -46,13 +46,6 @@ def tables(
         ),
         cut,
     ]
-
-
-def written(agenda: Agenda, signs: Signs) -> str:
-    """A judgment set in one piece of text: as a ranking or partition where it is one."""
-    if isinstance(agenda, PairAgenda) and agenda.arrange(signs) is not None:
-        return agenda.write(agenda.family.labels(signs > 0))
-    return as_text(signs)
 
 
 def numbers_of_voters(numbers: Sequence[int]) -> str:

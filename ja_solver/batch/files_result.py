@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from ja_solver.batch.jobs import Answer, Failure, Keys, worst
 from ja_solver.errors import plural
+from ja_solver.model.result import exit_status_of
 from ja_solver.report import Report, Reportable, Table
-from ja_solver.solve.control import exit_status
 
 _OUTCOME_WIDTH = 40
 _MOST_NOTES = 10
@@ -34,7 +34,7 @@ class FileResult(NamedTuple):
     def exit_status(self) -> int:
         if isinstance(self.answer, Failure):
             return self.answer.exit_status
-        return exit_status(self.answer["stopped"]) or {"optimal": 0, "infeasible": 1}.get(self.answer["status"], 3)
+        return exit_status_of(self.answer["status"], self.answer["stopped"])
 
 
 @dataclass(frozen=True, repr=False)

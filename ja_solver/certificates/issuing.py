@@ -11,12 +11,14 @@ from ja_solver.certificates.checking import FORMAT, VERSION, objective
 from ja_solver.errors import InputError, excerpt
 from ja_solver.formats import scenario
 from ja_solver.formats.files import FilePath, check_writable, write_text
-from ja_solver.model import PairAgenda, Result, as_text
+from ja_solver.model import Result, as_text
+from ja_solver.model.display import written
 from ja_solver.model.result import WHY_STOPPED
 from ja_solver.report import Report, Reportable, Table
 from ja_solver.rules import RULES, ScoringRule
-from ja_solver.solve import Constraints, Family, Oracle, Point, Stopped, effort, running, to_literals, to_signs
+from ja_solver.solve import Constraints, Family, Stopped, effort, running, to_signs
 from ja_solver.solve.control import Reason, exit_status
+from ja_solver.solve.screening import extension
 
 # Counted work, roughly in microseconds.
 PROVING_EFFORT = 20_000_000
@@ -72,19 +74,16 @@ def _certificate(result: Result) -> dict[str, Any] | None:
     from ja_solver.solve.optimise.proving import prove
 
     agenda, constraints = result.profile.agenda, result.profile.agenda.feasible
-    point = _with_helpers(constraints, result.signs[0] > 0)
+    point = extension(constraints, result.signs[0])
     if (proof := prove(constraints, objective(result.profile, result.rule).costs, point)) is None:
         return None
-    outcome = as_text(result.signs[0])
-    if isinstance(agenda, PairAgenda):
-        outcome = agenda.write(agenda.family.labels(point[: len(agenda)]))
     rows, numbers = _rows(constraints, [row for case in proof.cases for row in case.prices], proof.cuts)
     return {
         "format": FORMAT,
         "version": VERSION,
         "rule": result.rule,
         "score": result.score_exact,
-        "outcome": outcome,
+        "outcome": written(agenda, result.signs[0]),
         "helpers": as_text(to_signs(point[len(agenda) :])),
         "scenario": scenario.keys_of(result.profile),
         "rows": rows,
@@ -93,15 +92,6 @@ def _certificate(result: Result) -> dict[str, Any] | None:
             for assumed, scale, prices, total in proof.cases
         ],
     }
-
-
-def _with_helpers(constraints: Constraints, issues: Point) -> Point:
-    if len(issues) == constraints.variables:
-        return issues
-    with Oracle(constraints) as oracle:
-        point = oracle.solve(to_literals(to_signs(issues)))
-    assert point is not None
-    return point[: constraints.variables]
 
 
 def _rows(constraints: Constraints, priced: list[Any], cuts: dict[Any, list[Any]]) -> tuple[list[Any], dict[Any, int]]:
@@ -138,9 +128,9 @@ def _triangle(family: Family, terms: tuple[tuple[int, int], ...], degree: int) -
 
 
 def _one_step_a_line(certificate: dict[str, Any]) -> str:
-    def written(value: Any) -> str:
+    def spelt(value: Any) -> str:
         if isinstance(value, list):
             return "[" + ",".join(f"\n  {json.dumps(step)}" for step in value) + "\n ]"
         return json.dumps(value, ensure_ascii=False)
 
-    return "{\n" + ",\n".join(f' "{key}": {written(value)}' for key, value in certificate.items()) + "\n}\n"
+    return "{\n" + ",\n".join(f' "{key}": {spelt(value)}' for key, value in certificate.items()) + "\n}\n"

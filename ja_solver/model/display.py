@@ -6,7 +6,7 @@ import numpy as np
 
 from ja_solver.errors import plural
 from ja_solver.model.agenda import Agenda
-from ja_solver.model.judgments import WORDS
+from ja_solver.model.judgments import WORDS, as_text
 from ja_solver.model.pairs import PairAgenda, RankingAgenda
 from ja_solver.model.profile import Profile
 from ja_solver.report import Table
@@ -116,3 +116,10 @@ def full_table(agenda: Agenda, outcomes: Sequence[Signs]) -> Table:
         for name in ([part] if ranked else part)
     ]
     return Table(["outcome", "rank" if ranked else "group", agenda.key[:-1]], members)
+
+
+def written(agenda: Agenda, signs: Signs) -> str:
+    """A judgment set in one piece of text: as a ranking or partition where it is one."""
+    if isinstance(agenda, PairAgenda) and agenda.arrange(signs) is not None:
+        return agenda.write(agenda.family.labels(signs > 0))
+    return as_text(signs)

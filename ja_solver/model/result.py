@@ -20,6 +20,11 @@ Status = Literal["optimal", "unfinished", "infeasible"]
 WHY_STOPPED = {"time": "The time limit ran out", "interrupt": "Interrupted", "effort": "The effort budget ran out"}
 
 
+def exit_status_of(status: str, stopped: Reason | None) -> int:
+    """The command line's status for a search that ended so."""
+    return exit_status(stopped) or {"optimal": 0, "infeasible": 1}.get(status, 3)
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Result(Reportable):
     """The outcomes of a rule on a profile.
@@ -82,7 +87,7 @@ class Result(Reportable):
 
     @property
     def exit_status(self) -> int:
-        return exit_status(self.stopped) or {"optimal": 0, "infeasible": 1, "unfinished": 3}[self.status]
+        return exit_status_of(self.status, self.stopped)
 
     def to_dict(self) -> dict[str, Any]:
         agenda = self.profile.agenda

@@ -2,7 +2,7 @@
 
 from ja_solver.rules import levels, representative, revision, scoring, thresholds
 from ja_solver.rules.acceptance import Acceptance, accepts
-from ja_solver.rules.aggregation import TIE_BREAKS, Comparison, aggregate, compare
+from ja_solver.rules.aggregation import TIE_BREAKS, Comparison, aggregate, check_tie_break, compare
 from ja_solver.rules.checking import Check, check
 from ja_solver.rules.registry import RULES, Rule, custom_rule, get_rule, register
 from ja_solver.rules.scoring import ScoringRule, scoring_rule
@@ -28,6 +28,7 @@ __all__ = [
     "accepts",
     "aggregate",
     "check",
+    "check_tie_break",
     "compare",
     "custom_rule",
     "get_rule",

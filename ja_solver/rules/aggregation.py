@@ -1,6 +1,6 @@
 """Running a rule and listing its outcomes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,11 +33,16 @@ def require_profile(profile: object) -> Profile:
     return profile
 
 
+def check_tie_break(tie_break: str | None, known: Sequence[str] = TIE_BREAKS) -> None:
+    """Refuse a tie-break that is given but not known."""
+    if tie_break not in (None, *known):
+        raise unknown("tie-break", tie_break, known)
+
+
 def find_winners(profile: Profile, rule: Rule, tie_break: str | None) -> Winners:
     """The rule's outcomes, after the checks that every question starts with."""
     require_profile(profile)
-    if tie_break not in (None, *TIE_BREAKS):
-        raise unknown("tie-break", tie_break, TIE_BREAKS)
+    check_tie_break(tie_break)
     if not profile.counts.any():
         raise InputError("there are no ballots that have weight. Add [ballots], or give a table with --profile.")
     try:

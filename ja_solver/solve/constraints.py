@@ -18,6 +18,11 @@ class Constraints:
     rows: Rows = NO_ROWS
     family: Family | None = None
 
+    @property
+    def only_family(self) -> bool:
+        """Whether there is a family, and no row or variable beside it."""
+        return self.family is not None and not self.rows.size and self.variables == self.family.variables
+
     def with_rows(self, rows: Rows, variables: int = 0) -> "Constraints":
         """These constraints and more rows, which may use variables up to `variables`."""
         return replace(self, variables=max(self.variables, variables), rows=Rows.join([self.rows, rows]))

@@ -5,9 +5,9 @@ import numpy as np
 from ja_solver.solve.constraints import Constraints
 from ja_solver.solve.control import Stopped, checkpoint
 from ja_solver.solve.optimise.optimum import Optimum
-from ja_solver.solve.rows import Longs, Point, Rows, Signs, offsets, to_literals
+from ja_solver.solve.rows import Longs, Point, Rows, Signs, by_label
 from ja_solver.solve.sat import Oracle
-from ja_solver.solve.screening import consequences
+from ja_solver.solve.screening import consequences, extension
 
 # A repair that takes more steps is left to the optimiser.
 REPAIR_STEPS = 100_000
@@ -21,8 +21,8 @@ class Reversals:
     def __init__(self, constraints: Constraints, given: int, assignments: int) -> None:
         self._constraints, rows = constraints, constraints.rows
         self._repairs = not constraints.family and rows.clause_mask().all() and given * assignments > FEW_QUESTIONS
-        self._starts = offsets(np.bincount(rows.columns(), minlength=constraints.variables))
-        self._within = np.repeat(np.arange(rows.size), rows.lengths)[rows.columns().argsort(kind="stable")]
+        entries, self._starts = by_label(rows.columns(), constraints.variables)
+        self._within = np.repeat(np.arange(rows.size), rows.lengths)[entries]
         with Oracle(constraints) as oracle:
             forced = consequences(oracle, np.zeros(given, np.int8))
         assert forced is not None
@@ -40,10 +40,7 @@ class Reversals:
         """Iterative deepening. A variable that cannot flip within the budget is barred from the others' repairs."""
         from ja_solver.solve.kernels.repair import repair
 
-        with Oracle(self._constraints) as oracle:
-            point = oracle.solve(to_literals(signs))
-        assert point is not None
-        point, helpers = point[: self._constraints.variables], (0, self._constraints.variables - len(signs))
+        point, helpers = extension(self._constraints, signs), (0, self._constraints.variables - len(signs))
         held, distances = np.pad(signs != 0, helpers), np.zeros(len(signs), np.int64)
         waiting, budget = np.flatnonzero(asked).tolist(), 0
         while waiting:

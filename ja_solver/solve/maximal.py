@@ -42,11 +42,7 @@ class Maximal(Solutions):
     def _adopting(self, skip: int = 0) -> Iterator[Point]:
         """Some members, with no SAT, where nothing but transitivity binds a ranking. They may repeat."""
         family = self.constraints.family
-        if (
-            not isinstance(family, Rankings)
-            or self.constraints.rows.size
-            or self.constraints.variables > family.variables
-        ):
+        if not (isinstance(family, Rankings) and self.constraints.only_family):
             return
         for seed in range(skip, _ORDERS_TRIED if family.elements >= LARGE_RANKING else 0):
             orders = map(np.random.default_rng(seed).permutation, self._levels)

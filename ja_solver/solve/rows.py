@@ -37,6 +37,11 @@ def offsets(lengths: Indices) -> Longs:
     return starts
 
 
+def by_label(labels: Indices, count: int) -> tuple[Longs, Longs]:
+    """Positions sorted by their label, and where each of `count` labels starts among them."""
+    return labels.argsort(kind="stable"), offsets(np.bincount(labels, minlength=count))
+
+
 class Rows(NamedTuple):
     """Row i has the literals and weights from `starts[i]` to `starts[i + 1]`, each variable at most once."""
 

@@ -39,6 +39,16 @@ def extendable(constraints: Constraints, signs: Signs) -> Point:
     return passed
 
 
+def extension(constraints: Constraints, signs: Signs) -> Point:
+    """A point with these signs on its first variables, which must be extendable."""
+    if len(signs) == constraints.variables and signs.all():
+        return signs > 0
+    with Oracle(constraints) as oracle:
+        point = oracle.solve(to_literals(signs))
+    assert point is not None
+    return point[: constraints.variables]
+
+
 def satisfiable(constraints: Constraints) -> bool:
     """Whether any point obeys the constraints."""
     if constraints.family:

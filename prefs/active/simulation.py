@@ -166,7 +166,8 @@ def _tasks(votes: Pairs, across: bool, repeats: int, top: int | None, random: np
         yield from [_Task(pool, tested.decided(), np.arange(0)) for _, pool, tested in split(votes, votes, 0)] * repeats
         return
     for group in votes.split().values():
-        keys, best = np.unique(group.keys()), np.argsort(-fit_bradley_terry(group).values())[: top or 0]
+        keys = np.unique(group.keys())
+        best = np.argsort(-fit_bradley_terry(group).values())[:top] if top else np.arange(0)
         for _ in range(repeats):
             held = np.isin(group.keys(), random.permutation(keys)[: len(keys) // _TEST_FOLDS])
             yield _Task(group.take(np.flatnonzero(~held)), group.take(np.flatnonzero(held)).decided(), best)

@@ -18,7 +18,7 @@ from ja_solver.logic import as_formula
 from ja_solver.model import RankingAgenda
 from ja_solver.model.names import Names
 from ja_solver.model.pairs import MAX_ELEMENTS
-from ja_solver.rules.aggregation import TIE_BREAKS, list_winners
+from ja_solver.rules.aggregation import check_tie_break, list_winners
 from ja_solver.rules.winners import Solved
 from ja_solver.solve import running
 from prefs.consensus.cycles import broken_cycles
@@ -70,8 +70,7 @@ def rank(
         time_limit: Seconds after which the best order so far is returned with its bound.
         cycles: The most cycles to list.
     """
-    if tie_break not in (None, *TIE_BREAKS):
-        raise unknown("tie-break", tie_break, TIE_BREAKS)
+    check_tie_break(tie_break)
     if (limit is not None and limit < 1) or cycles < 0:
         raise InputError("the limit must be at least 1, and the number of cycles at least 0.")
     formulas = read_constraints(constraints)

@@ -6,9 +6,9 @@ from typing import Any
 
 from ja_solver.errors import plural
 from ja_solver.exact import plain, spell
-from ja_solver.model.result import WHY_STOPPED
+from ja_solver.model.result import WHY_STOPPED, exit_status_of
 from ja_solver.report import Report, Reportable, Table
-from ja_solver.solve.control import Reason, exit_status
+from ja_solver.solve.control import Reason
 from prefs.scores import shortened
 
 
@@ -38,7 +38,7 @@ class Consensus(Reportable):
 
     @property
     def exit_status(self) -> int:
-        return exit_status(self.stopped) or {"optimal": 0, "infeasible": 1, "unfinished": 3}[self.status]
+        return exit_status_of(self.status, self.stopped)
 
     def to_dict(self) -> dict[str, Any]:
         numbers = {name: None if (n := getattr(self, name)) is None else plain(n) for name in ("score", "bound")}

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ja_solver.axioms.wording import tables, written
+from ja_solver.axioms.wording import tables
 from ja_solver.errors import listing
 from ja_solver.model import Agenda, PairAgenda, as_text
+from ja_solver.model.display import written
 from ja_solver.report import Table
 from ja_solver.solve import Signs
 

@@ -13,10 +13,10 @@ from ja_solver.axioms.elections import Election
 from ja_solver.axioms.given import anchor
 from ja_solver.axioms.judging import Question, ballots_cast, to_signs_of
 from ja_solver.axioms.shapes import Array, Scene
-from ja_solver.axioms.wording import tables, written
+from ja_solver.axioms.wording import tables
 from ja_solver.errors import InputError, listing
 from ja_solver.model import Agenda, Judgments, PairAgenda, Profile, as_text
-from ja_solver.model.display import Named
+from ja_solver.model.display import Named, written
 from ja_solver.report import Table
 from ja_solver.solve import Signs
 

@@ -15,7 +15,7 @@ from ja_solver.axioms.verifying.verdicts import Verification
 from ja_solver.blas import one_thread
 from ja_solver.errors import InputError, unknown, within_limit
 from ja_solver.model import Agenda, Profile
-from ja_solver.rules import TIE_BREAKS, get_rule
+from ja_solver.rules import check_tie_break, get_rule
 from ja_solver.rules.aggregation import AnyRule
 from ja_solver.solve import Stopped, running
 
@@ -72,8 +72,7 @@ def verify(
 
 
 def _question(agenda: Agenda | Profile, rule: AnyRule, axiom: str | Axiom, tie_break: str | None) -> Question:
-    if tie_break not in (None, *TIE_BREAKS):
-        raise unknown("tie-break", tie_break, TIE_BREAKS)
+    check_tie_break(tie_break)
     return Question(agenda_of(agenda), get_rule(rule), get_axiom(axiom), tie_break)
 
 

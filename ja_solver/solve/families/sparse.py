@@ -14,7 +14,7 @@ from ja_solver.solve.families.family import Separator
 from ja_solver.solve.families.rankings import Rankings
 from ja_solver.solve.kernels import chance, graphs
 from ja_solver.solve.kernels.moves import GRAIN, WALL
-from ja_solver.solve.rows import NO_ROWS, Floats, Indices, Longs, Point, Rows, Signs, offsets
+from ja_solver.solve.rows import NO_ROWS, Floats, Indices, Longs, Point, Rows, Signs, by_label
 
 # A pass over a sparse graph is cheap, so it gets this many for each that a full one would.
 _PASSES_PER_HEAT = 16
@@ -41,9 +41,9 @@ class SparseRankings(Rankings):
     @cached_property
     def _graph(self) -> graphs.Graph:
         tails, variables = np.concatenate([self.first, self.second]), np.arange(1, self.variables + 1)
-        by_tail = tails.argsort(kind="stable")
+        by_tail, starts = by_label(tails, self.elements)
         heads, literals = np.concatenate([self.second, self.first]), np.concatenate([variables, -variables])
-        return graphs.Graph(offsets(np.bincount(tails, minlength=self.elements)), heads[by_tail], literals[by_tail])
+        return graphs.Graph(starts, heads[by_tail], literals[by_tail])
 
     def matrix(self, values: NDArray[Any]) -> NDArray[Any]:
         return values[: self.variables]

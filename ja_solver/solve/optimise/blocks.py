@@ -69,7 +69,7 @@ class Blocks:
         self._numbers = numbers = family.blocks(problem.wishes[: family.variables], tied)
         sizes = np.bincount(numbers)
         # The block that takes the rows and the variables beyond the family's, if there are any.
-        has_more = constraints.rows.size or constraints.variables > family.variables
+        has_more = not constraints.only_family
         bearer = int(numbers[tied[0] if len(tied) else 0]) if has_more else -1
         batches, filled = list[list[int]](), _JOINT_ELEMENTS
         for number in sorted(np.flatnonzero(sizes > 2).tolist(), key=lambda number: sizes[number]):

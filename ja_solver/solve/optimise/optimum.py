@@ -53,7 +53,7 @@ def _suits_opening(problem: Problem) -> bool:
     return (
         isinstance(family, Rankings)
         and family.elements in OPENING_ELEMENTS
-        and (problem.variables, problem.constraints.rows.size) == (family.variables, 0)
+        and problem.constraints.only_family
         and problem.costs.dtype == np.int64
         and problem.ceiling - problem.floor < 2**50
         and not is_sparse(problem.constraints, problem.costs)

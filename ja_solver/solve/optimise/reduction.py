@@ -9,7 +9,7 @@ from ja_solver.solve.constraints import Constraints
 from ja_solver.solve.control import checkpoint
 from ja_solver.solve.kernels import rows as row_kernels
 from ja_solver.solve.optimise.problem import Piece, Problem, Start
-from ja_solver.solve.rows import Indices, Longs, Rows, Signs, offsets
+from ja_solver.solve.rows import Indices, Longs, Rows, Signs, by_label
 
 # A family that leaves more clauses open stays a family, which finds the broken ones faster than a scan.
 OPEN_CLAUSES = 20_000
@@ -81,18 +81,15 @@ class Parts:
         if len(self) == 1:
             yield from ((np.arange(problem.variables), problem) for _ in chosen)
             return
-        columns, column_starts = self._grouped(self.labels)
+        columns, column_starts = by_label(self.labels, len(self))
         renamed = np.empty(problem.variables, np.int64)
         renamed[columns] = np.arange(1, problem.variables + 1) - column_starts[self.labels[columns]]
         rows, pool = problem.constraints.rows, problem.start.pool
-        row_numbers, row_starts = self._grouped(self.owners(rows))
-        pool_numbers, pool_starts = self._grouped(self.owners(pool))
+        row_numbers, row_starts = by_label(self.owners(rows), len(self))
+        pool_numbers, pool_starts = by_label(self.owners(pool), len(self))
         for part in chosen:
             checkpoint(60)
             own = columns[column_starts[part] : column_starts[part + 1]]
             own_rows = rows.take(row_numbers[row_starts[part] : row_starts[part + 1]])
             origins = pool_numbers[pool_starts[part] : pool_starts[part + 1]]
             yield (own, _over(problem, own, own_rows.renamed(renamed), pool.take(origins).renamed(renamed), origins))
-
-    def _grouped(self, labels: Longs) -> tuple[Longs, Longs]:
-        return labels.argsort(kind="stable"), offsets(np.bincount(labels, minlength=len(self)))
